@@ -1,0 +1,1 @@
+"""Explore genomic prediction."""

@@ -1,0 +1,1 @@
+"""Genotypes and what follows from them alone: frequencies, LD, relationship matrices, PCA."""

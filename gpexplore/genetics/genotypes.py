@@ -1,0 +1,184 @@
+"""Genotypes, packed in bits. A whole genome is never held as floats, unless its calls are fractional."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gpexplore.genetics.marker_map import MarkerMap
+from gpexplore.runtime.arrays import Array, Bools, Floats, Ints, Words, blocks, frozen
+
+# What a set bit means in each plane; a missing call stands for the marker's mean. No bit set means 0.
+HOMOZYGOUS, HETEROZYGOUS, MISSING = 2, 1, -1
+# Elements in a block of unpacked genotypes.
+BLOCK_CELLS = 2**22
+# Frequencies that sit exactly on a threshold must not fall to either side by rounding.
+FREQUENCY_TOLERANCE = 1e-12
+
+
+def pack(flags: Array) -> Words:
+    """Pack the last axis into zero-padded 64-bit words."""
+    n = flags.shape[-1]
+    packed = np.zeros((*flags.shape[:-1], -(-n // 64) * 8), np.uint8)
+    packed[..., : -(-n // 8)] = np.packbits(flags, axis=-1, bitorder="little")
+    return packed.view(np.uint64)
+
+
+def unpack(words: Words, n: int) -> Array:
+    return np.unpackbits(np.ascontiguousarray(words).view(np.uint8), axis=-1, count=n, bitorder="little")
+
+
+@dataclass(frozen=True, eq=False)
+class Genotypes:
+    """Copies of the counted allele for n individuals at the markers `rows` of a shared store.
+
+    `store` is bits[marker, plane, word], with the meaning of each plane in `planes`; or, where `planes` is
+    empty, float32 dosages[marker, individual] with NaN for missing. The other arrays follow `rows`.
+    """
+
+    n: int
+    store: Array
+    planes: tuple[int, ...]
+    rows: Ints
+    map: MarkerMap
+    mean: Floats  # 2p, over the calls that are not missing
+    variance: Floats  # of the mean-filled calls, with divisor n
+    n_missing: Ints
+
+    @classmethod
+    def from_bits(cls, bits: Words, planes: tuple[int, ...], n: int, marker_map: MarkerMap) -> "Genotypes":
+        counts = np.zeros((3, len(bits)), np.int64)
+        for block in blocks(len(bits), 2**14):
+            for plane, meaning in enumerate(planes):
+                counts[max(meaning, 0), block] = np.bitwise_count(bits[block, plane]).sum(axis=1)
+        missing, ones, twos = counts
+        called, total = np.maximum(n - missing, 1), ones + 2 * twos
+        variance = (called * (ones + 4 * twos) - total**2) / (called * n)
+        return cls(n, frozen(bits), planes, np.arange(len(bits)), marker_map, total / called, variance, missing)
+
+    @classmethod
+    def from_dosages(cls, dosages: Floats, marker_map: MarkerMap) -> "Genotypes":
+        m, n = dosages.shape
+        mean, variance, missing = np.empty(m), np.empty(m), np.empty(m, np.int64)
+        for block in blocks(m, BLOCK_CELLS // n):
+            calls = dosages[block].astype(np.float64)
+            missing[block] = np.isnan(calls).sum(axis=1)
+            mean[block] = np.nansum(calls, axis=1) / np.maximum(n - missing[block], 1)
+            variance[block] = np.nansum((calls - mean[block, None]) ** 2, axis=1) / n
+        return cls(n, frozen(dosages), (), np.arange(m), marker_map, mean, variance, missing)
+
+    @classmethod
+    def from_calls(cls, calls: Iterable[Array], marker_map: MarkerMap | None = None) -> "Genotypes":
+        """Build from blocks of markers × individuals, valued 0 to 2 with NaN for missing, as they stream in."""
+        meanings = (HOMOZYGOUS, HETEROZYGOUS, MISSING)
+        parts: list[Array] = []
+        for block in calls:
+            n = block.shape[1]
+            flags = np.stack([block == 2, block == 1, np.isnan(block)], axis=1)
+            whole = np.count_nonzero(flags) + np.count_nonzero(block == 0) == block.size
+            parts.append(pack(flags) if whole else block.astype(np.float32))
+        marker_map = marker_map or MarkerMap.unmapped(sum(map(len, parts)))
+        if any(part.ndim == 2 for part in parts):
+            values = np.array([2, 1, np.nan], np.float32)
+            floats = [part if part.ndim == 2 else _plane_totals(part, values, n) for part in parts]
+            return cls.from_dosages(np.concatenate(floats), marker_map)
+        used = [0] + [plane for plane in (1, 2) if any(part[:, plane].any() for part in parts)]
+        bits = np.concatenate([part[:, used] for part in parts])
+        return cls.from_bits(bits, tuple(meanings[plane] for plane in used), n, marker_map)
+
+    @property
+    def m(self) -> int:
+        return len(self.rows)
+
+    @property
+    def frequency(self) -> Floats:
+        return self.mean / 2
+
+    @property
+    def maf(self) -> Floats:
+        return np.round(np.minimum(self.mean, 2 - self.mean) / 2, 13)
+
+    @property
+    def varies(self) -> Bools:
+        return self.variance > FREQUENCY_TOLERANCE
+
+    @property
+    def plane_values(self) -> Floats:
+        """What a set bit is worth, by marker and plane."""
+        return np.where(np.array(self.planes) == MISSING, self.mean[:, None], np.array(self.planes, float))
+
+    def take(self, markers: Array | slice) -> "Genotypes":
+        """These markers, sharing the store."""
+        return replace(
+            self,
+            rows=self.rows[markers],
+            map=self.map.take(markers),
+            mean=self.mean[markers],
+            variance=self.variance[markers],
+            n_missing=self.n_missing[markers],
+        )
+
+    def common(self, maf: float) -> Bools:
+        """Which markers vary and have a minor allele frequency of at least `maf`."""
+        return self.varies & (self.maf >= maf - FREQUENCY_TOLERANCE)
+
+    def calls(self, markers: Array | slice = slice(None)) -> Floats:
+        """Markers × individuals, with NaN for missing."""
+        stored = self.store[self.rows[markers]]
+        if not self.planes:
+            return stored.astype(np.float64)
+        return _plane_totals(stored, np.array([np.nan if v == MISSING else v for v in self.planes], float), self.n)
+
+    def filled(self, markers: Array | slice = slice(None)) -> Floats:
+        """Markers × individuals, with each missing call at its marker's mean."""
+        calls = self.calls(markers)
+        if self.n_missing[markers].any():
+            np.copyto(calls, self.mean[markers, None], where=np.isnan(calls))
+        return calls
+
+    def centred(self, markers: Array | slice = slice(None)) -> Floats:
+        calls = self.filled(markers)
+        calls -= self.mean[markers, None]
+        return calls
+
+    def unit_variance(self, markers: Array | slice = slice(None)) -> Floats:
+        """Centred and divided by the SD, so that products ÷ n are correlations."""
+        calls = self.centred(markers)
+        calls /= np.sqrt(self.variance[markers, None])
+        return calls
+
+    def marker_blocks(self) -> list[slice]:
+        return blocks(self.m, BLOCK_CELLS // self.n)
+
+    def individuals(self, chosen: Ints) -> "Genotypes":
+        """These individuals, with frequencies counted afresh."""
+        return Genotypes.from_calls((self.calls(block)[:, chosen] for block in self.marker_blocks()), self.map)
+
+    def head(self, n: int) -> "Genotypes":
+        """The first n individuals, with frequencies counted afresh."""
+        if n == self.n:
+            return self
+        if not self.planes:
+            return self.individuals(np.arange(n))
+        members = pack(np.ones(n, bool))
+        bits = self.store[self.rows, :, : len(members)]
+        bits &= members
+        return Genotypes.from_bits(bits, self.planes, n, self.map)
+
+    def hard_calls(self) -> "Genotypes":
+        """The same genotypes in bits, with dosages rounded."""
+        if self.planes:
+            return self
+        rounded: Iterator[Floats] = (np.rint(self.calls(block)) for block in self.marker_blocks())
+        return Genotypes.from_calls(rounded, self.map)
+
+
+def _plane_totals(bits: Words, values: Floats, n: int) -> Floats:
+    """Replace each individual's set plane by that plane's value, and no set plane by 0."""
+    flags = unpack(bits, n)
+    code = flags[:, 0]
+    for plane in range(1, len(values)):
+        code = code + flags[:, plane] * np.uint8(plane + 1)
+    if len(values) == 1:
+        return code * values[0]
+    return np.concatenate([np.zeros(1, values.dtype), values])[code]

@@ -1,0 +1,33 @@
+"""The one place that sets compiler options."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+from numba.extending import intrinsic
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "cache": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: F) -> F:
+    """Serial on purpose: `parallel=True` aborts the process when two threads enter it."""
+    return numba.njit(**_OPTIONS)(function)
+
+
+def summing_kernel(function: F) -> F:
+    """A kernel whose floating-point sums may be reordered into vector instructions."""
+    return numba.njit(fastmath={"reassoc", "contract"}, **_OPTIONS)(function)
+
+
+@intrinsic
+def _ctpop(typing_context: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return numba.int64(numba.uint64), generate
+
+
+# Inside kernels only. LLVM picks the best instruction for the CPU, and vectorises where it can.
+popcount: Callable[[Any], int] = _ctpop

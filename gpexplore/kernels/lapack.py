@@ -1,0 +1,55 @@
+"""LAPACK routines that NumPy lacks. SciPy's wrappers hold the GIL and would freeze every page."""
+
+import ctypes
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+from numba.extending import get_cython_function_address
+
+from gpexplore.runtime.arrays import Floats
+
+# A C-ordered symmetric matrix is its own Fortran-ordered transpose: LAPACK's lower triangle is our upper.
+_LOWER = b"L"
+
+
+@cache
+def _routine(name: str, arguments: int) -> Callable[..., None]:
+    address = get_cython_function_address("scipy.linalg.cython_lapack", name)
+    return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * arguments)(address)
+
+
+def _call(name: str, *arguments: bytes | int | Floats) -> None:
+    status = ctypes.c_int()
+    pointers = [
+        a.ctypes.data if isinstance(a, np.ndarray) else ctypes.byref(ctypes.c_int(a)) if isinstance(a, int) else a
+        for a in arguments
+    ]
+    _routine(name, len(pointers) + 1)(*pointers, ctypes.byref(status))
+    if status.value:
+        raise np.linalg.LinAlgError(f"{name} failed with status {status.value}")
+
+
+def tridiagonalise(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    """Overwrite a symmetric matrix with Householder reflectors; return diagonal, off-diagonal and their scales."""
+    n = len(matrix)
+    diagonal, off_diagonal, scales, work = np.empty(n), np.zeros(n), np.zeros(n), np.empty(64 * n)
+    _call("dsytrd", _LOWER, n, matrix, n, diagonal, off_diagonal, scales, work, len(work))
+    return diagonal, off_diagonal, scales
+
+
+def cholesky_in_place(matrix: Floats) -> None:
+    """Overwrite the upper triangle with U, where matrix = U′U."""
+    _call("dpotrf", _LOWER, len(matrix), matrix, len(matrix))
+
+
+def solve_with_cholesky(factor: Floats, rows: Floats) -> Floats:
+    """rows · matrix⁻¹, given the result of `cholesky_in_place`."""
+    solved = np.array(rows, dtype=np.float64, order="C")
+    _call("dpotrs", _LOWER, len(factor), len(solved), factor, len(factor), solved, len(factor))
+    return solved
+
+
+def invert_cholesky_in_place(factor: Floats) -> None:
+    """Overwrite the result of `cholesky_in_place` with the upper triangle of the matrix's inverse."""
+    _call("dpotri", _LOWER, len(factor), factor, len(factor))

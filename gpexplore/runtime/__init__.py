@@ -1,0 +1,1 @@
+"""What every layer stands on: errors, registries, cached steps and threads. No genetics."""

@@ -1,0 +1,96 @@
+"""A cache bounded in bytes, which computes each key once however many threads ask."""
+
+import threading
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import is_dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from gpexplore.runtime.job import checkpoint
+
+T = TypeVar("T")
+
+# The key, the wrappers around the arrays and the cache's own records.
+ENTRY_OVERHEAD = 4096
+
+
+def _freeze_and_measure(value: object, buffers: dict[int, int]) -> dict[int, int]:
+    """Make the arrays in `value` read-only, and collect the sizes of the buffers behind them."""
+    if isinstance(value, np.ndarray):
+        value.flags.writeable = False
+        owner = value.base if isinstance(value.base, np.ndarray) else value
+        buffers[id(owner)] = owner.nbytes
+    elif isinstance(value, tuple) or is_dataclass(value):
+        for part in value if isinstance(value, tuple) else vars(value).values():
+            _freeze_and_measure(part, buffers)
+    return buffers
+
+
+class ByteCache:
+    """Drops the least recently used first. A buffer that several entries share counts once."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+        self.size = 0
+        self._entries: OrderedDict[Hashable, tuple[Any, dict[int, int]]] = OrderedDict()
+        self._buffer_users: Counter[int] = Counter()
+        self._in_flight: dict[Hashable, threading.Event] = {}
+        self._reserved: list[int] = []
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        while True:
+            with self._lock:
+                if (entry := self._entries.get(key)) is not None:
+                    self._entries.move_to_end(key)
+                    return entry[0]
+                running = self._in_flight.get(key)
+                if running is None:
+                    self._in_flight[key] = threading.Event()
+                    break
+            # If its owner fails or is cancelled, the next turn of the loop takes the key over.
+            while not running.wait(0.05):
+                checkpoint()
+        try:
+            value = compute()
+            self._store(key, value)
+            return value
+        finally:
+            with self._lock:
+                self._in_flight.pop(key).set()
+
+    @contextmanager
+    def room_for(self, size: int) -> Iterator[None]:
+        """Let the cache hold `size` bytes while a large job runs, so that its replicates share a genome."""
+        self._reserved.append(size)
+        try:
+            yield
+        finally:
+            self._reserved.remove(size)
+
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
+            self._buffer_users.clear()
+            self.size = 0
+
+    def _store(self, key: Hashable, value: object) -> None:
+        buffers = _freeze_and_measure(value, {})
+        with self._lock:
+            self._entries[key] = value, buffers
+            self.size += ENTRY_OVERHEAD + sum(n for b, n in buffers.items() if b not in self._buffer_users)
+            self._buffer_users.update(buffers.keys())
+            while self.size > max([self.limit, *self._reserved]) and len(self._entries) > 1:
+                self._drop_oldest()
+
+    def _drop_oldest(self) -> None:
+        _, (_, buffers) = self._entries.popitem(last=False)
+        self.size -= ENTRY_OVERHEAD
+        for buffer, size in buffers.items():
+            self._buffer_users[buffer] -= 1
+            if not self._buffer_users[buffer]:
+                del self._buffer_users[buffer]
+                self.size -= size

@@ -1,0 +1,20 @@
+"""One random stream per stage, so that changing one stage never redraws another."""
+
+from enum import IntEnum
+
+import numpy as np
+
+
+class Stream(IntEnum):
+    """These numbers decide what a seed means: add to them, never renumber."""
+
+    POPULATION = 1
+    LOCI = 2
+    EFFECTS = 3
+    NOISE = 4
+    FOLDS = 5
+    DISPLAY = 6
+
+
+def generator(seed: int, stream: Stream, *indices: int) -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(stream, *indices)))
