@@ -1,0 +1,1 @@
+"""Reading genotypes, phenotypes, pedigrees and maps as people save them. Start at `dataset`."""

@@ -1,0 +1,126 @@
+"""Tell a table's header from the titles above it and the records below it."""
+
+from collections import Counter
+from collections.abc import Callable
+from statistics import median
+
+from gpexplore.io import column_names
+from gpexplore.io.cells import is_number
+from gpexplore.io.rows import SPACES, WORKBOOK, Row, Rows
+from gpexplore.io.wording import counted
+from gpexplore.runtime.errors import UserError
+
+# A wide table shows its nature in its first columns.
+COLUMNS_SEEN = 200
+SUMMARY_ROWS = frozenset(
+    {"total", "totals", "sum", "mean", "average", "grandtotal", "grandmean", "sd", "lsd"}
+)
+
+
+def filled(cells: list[str]) -> int:
+    return len(cells) - cells.count("")
+
+
+def extent(cells: list[str]) -> int:
+    """The length without blank cells at the end."""
+    length = len(cells)
+    while length and not cells[length - 1].strip():
+        length -= 1
+    return length
+
+
+def split_header(
+    rows: Rows, is_record: Callable[[list[str]], bool], is_value: Callable[[str], bool]
+) -> tuple[list[str] | None, list[Row]]:
+    """The column names, if the table has any, and the sampled rows below them.
+
+    `is_record` is true only of rows that surely hold data; `is_value` of cells that look like data.
+    """
+    sample = rows.sample
+    seen = [row.cells[:COLUMNS_SEEN] for row in sample]
+    body = [cells for cells in seen if filled(cells) > 1 and not cells[0].startswith("#")] or seen
+    body = body[len(body) // 3 :]
+    width = int(median(map(filled, body)))
+    values = median(sum(map(is_value, cells)) for cells in body)
+    first_record = next((index for index, cells in enumerate(seen) if is_record(cells)), len(seen))
+    # R leaves out the name of the first column, so a header may be one short.
+    full = [index for index in range(first_record) if filled(seen[index]) >= width - 1]
+    if rows.separator == SPACES:
+        longest = max(map(len, body)) + 1  # a lone # may lead the names
+        full = [index for index in full if len(seen[index]) <= longest]
+
+    named = [
+        i
+        for i in full
+        if filled(seen[i]) > 1 and column_names.find(seen[i], column_names.HEADINGS) is not None
+    ]
+    wordy = [i for i in full if 2 * sum(map(is_value, seen[i])) < values]
+    header: int | None
+    if named:
+        header = max(named, key=lambda i: (min(filled(seen[i]), width), not seen[i][0].startswith("#"), -i))
+    else:
+        header = max(wordy, key=lambda i: (min(filled(seen[i]), width), i), default=None)
+        whole = next((i for i in full if filled(seen[i]) > 1), None)
+        # Years or environment numbers can head columns; fractions cannot.
+        numbered = whole is not None and not any(is_number(c) and not c.isdigit() for c in seen[whole])
+        if numbered and (
+            header is None
+            or (filled(seen[header]) == 1 and whole == header + 1 and _is_title(seen[header], body))
+        ):
+            header = whole
+        elif header is not None and filled(seen[header]) == 1 and _is_title(seen[header], body):
+            header = None
+
+    start = header if header is not None else next((i for i in full if filled(seen[i]) > 1), first_record)
+    if start:
+        rows.notes.append(f"Skipped {counted(start, 'row')} above the table in {rows.path.name}.")
+    if header is None:
+        return None, sample[start:]
+    names = list(sample[header].cells)
+    if names[0] == "#" and rows.separator == SPACES:
+        del names[0]
+    names[0] = names[0].lstrip("# ")
+    return names, sample[header + 1 :]
+
+
+def _is_title(cells: list[str], body: list[list[str]]) -> bool:
+    """Whether a lone cell is a title, and not the name of the one column that follows R's row names."""
+    above_ids = bool(cells[0]) and (len(cells) > 1 or " " in cells[0] or cells[0].startswith(("#", "sep=")))
+    return above_ids or median(map(filled, body)) > 2
+
+
+def with_row_names(rows: Rows, names: list[str], body: list[Row]) -> list[str]:
+    """Give the header a blank first name if it is one short throughout, as R's write.table leaves it."""
+    lengths = Counter(len(row.cells) for row in body if filled(row.cells) > 1)
+    if rows.separator == WORKBOOK or not lengths or min(lengths) != len(names) + 1:
+        return names
+    if all(extent(row.cells) <= len(names) for row in body) or not names[0]:
+        return names
+    first = [row.cells[0] for row in body if filled(row.cells) > 1]
+    # Under a heading such as "id", the first column is only a row name if it counts rows or repeats the id.
+    if column_names.names_individuals(names[0]):
+        second = [row.cells[1] for row in body if filled(row.cells) > 1]
+        if first != second and not (all(map(str.isdigit, first)) and _rises(first)):
+            return names
+    return ["", *names]
+
+
+def _rises(numbers: list[str]) -> bool:
+    return numbers == sorted(set(numbers), key=int)
+
+
+def counts_rows(cells: list[str]) -> bool:
+    """Whether a column is 1, 2, 3, … as R writes, or 0, 1, 2, … as pandas does."""
+    return any(all(cell == str(number) for number, cell in enumerate(cells, start)) for start in (0, 1))
+
+
+def ragged(rows: Rows, row: Row, width: int) -> UserError:
+    length = len(row.cells)
+    if length > width:
+        cause = "A cell may hold the separator, such as a decimal comma, without quotes; or a column lacks its name."
+    else:
+        cause = "The file may be cut short, or a cell left out; write NA for a missing value."
+    start = next(filter(None, row.cells))[:40]
+    return UserError(
+        f"{rows.place(row.line)} ({start}) has {counted(length, 'cell')}, not {width:,}. {cause}"
+    )

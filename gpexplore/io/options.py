@@ -1,0 +1,52 @@
+"""The choices that settle a file with more than one reading."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from gpexplore.runtime.errors import UserError
+
+INDIVIDUALS_IN_ROWS, MARKERS_IN_ROWS = "individuals-in-rows", "markers-in-rows"
+
+
+def _option(label: str, help: str, *choices: str) -> Any:
+    return field(
+        default=None, metadata={"label": label, "help": help} | ({"choices": choices} if choices else {})
+    )
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None leaves the choice to the file. Command-line flags and widgets are made from these fields."""
+
+    id_column: str | None = _option("Id column", "The phenotype column that names the individuals.")
+    sheet: str | None = _option("Sheet", "The sheet to read in a workbook that has several tables.")
+    decimal: str | None = _option("Decimal mark", "Whether 1,234 or 1.234 is a fraction.", "point", "comma")
+    missing: str | None = _option(
+        "Missing phenotypes",
+        "Codes for a value that was not measured, separated by commas; none if -9 and -999 are real values.",
+    )
+    missing_call: str | None = _option(
+        "Missing calls", "Codes for a missing call in a genotype table, such as 5, separated by commas."
+    )
+    orientation: str | None = _option(
+        "Genotype table", "Which way round a genotype table is.", INDIVIDUALS_IN_ROWS, MARKERS_IN_ROWS
+    )
+    map_unit: str | None = _option(
+        "Map unit", "The unit of a map's position column, where its name gives none.", "bp", "Mb", "cM"
+    )
+    encoding: str | None = _option(
+        "Text encoding",
+        "The encoding of tables that are not saved as UTF-8.",
+        *("utf-8", "windows-1252", "windows-1250", "latin-1", "mac-roman", "utf-16", "shift-jis", "gb18030"),
+    )
+
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            value, choices = getattr(self, option.name), option.metadata.get("choices")
+            if value and choices and value not in choices:
+                flag = option.name.replace("_", "-")
+                raise UserError(f"--{flag} must be one of {', '.join(choices)}, not {value}.", option.name)
+
+
+def listed_codes(option: str | None) -> set[str]:
+    return {code.strip().replace("−", "-").lower() for code in (option or "").split(",")} - {""}

@@ -1,0 +1,127 @@
+"""Who descends from whom."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+import numpy as np
+
+from gpexplore.io import column_names
+from gpexplore.io.cells import MISSING_NUMBERS
+from gpexplore.io.headers import counts_rows
+from gpexplore.io.options import ReadOptions
+from gpexplore.io.rows import read_rows
+from gpexplore.io.tables import Table, read_table
+from gpexplore.io.wording import counted, examples
+from gpexplore.runtime.arrays import Ints
+from gpexplore.runtime.errors import UserError
+
+UNKNOWN_PARENTS = MISSING_NUMBERS | {"0", "0.0", "-9", "-999", "*", "unknown", "unk"}
+Parents = tuple[str | None, str | None]
+
+
+@dataclass(frozen=True, eq=False)
+class PedigreeRows:
+    """Parents come before their offspring. `sire` and `dam` index `ids`, with -1 for unknown."""
+
+    ids: tuple[str, ...]
+    sire: Ints
+    dam: Ints
+
+
+def read_pedigree(path: Path, options: ReadOptions, known: Collection[str], notes: list[str]) -> PedigreeRows:
+    rows = read_rows(path, options, known)
+    uses = Counter(cell for row in rows.sample for cell in set(row.cells))
+
+    def is_record(cells: list[str]) -> bool:
+        if (
+            column_names.find(cells, column_names.SIRE | column_names.DAM) is not None
+            or sum(map(bool, cells)) < 2
+        ):
+            return cells[0] in known
+        return any(
+            cell and (cell in known or cell.lower() in UNKNOWN_PARENTS or uses[cell] > 1) for cell in cells
+        )
+
+    table = read_table(rows, known, is_record)
+    notes += rows.notes
+    parents = _parents_by_id(table, known, notes)
+    mentioned = dict.fromkeys(parent for pair in parents.values() for parent in pair if parent is not None)
+    added = [name for name in mentioned if name not in parents]
+    parents |= dict.fromkeys(added, (None, None))
+    ids = _parents_first(path, parents)
+    notes.append(f"Read a pedigree of {counted(len(ids), 'individual')} from {path.name}.")
+    if added:
+        notes.append(f"Added {counted(len(added), 'parent')} without a row as founders ({examples(added)}).")
+    index: dict[str | None, int] = {None: -1, **{name: position for position, name in enumerate(ids)}}
+    sire, dam = (np.array([index[parents[name][side]] for name in ids], np.int64) for side in (0, 1))
+    return PedigreeRows(ids, sire, dam)
+
+
+def _columns(table: Table) -> list[tuple[str, ...]]:
+    """Id, sire and dam: by name, else in that order after any family id or row number."""
+    names, columns = table.names, table.columns
+    sire, dam = column_names.find(names, column_names.SIRE), column_names.find(names, column_names.DAM)
+    if sire is not None or dam is not None:
+        others = [index for index in range(len(names)) if index not in (sire, dam)]
+        by_name = [index for index in others if column_names.names_individuals(names[index])]
+        own = column_names.find(names, {"iid"})
+        if own is None:
+            own = next(iter(by_name or [index for index in others if names[index]][:1] or others), None)
+        if own is not None and (len(names) == 2 or None not in (sire, dam)):
+            return [
+                ("",) * len(table.lines) if index is None else columns[index] for index in (own, sire, dam)
+            ]
+    if len(columns) < 3:
+        raise UserError(f"{table.path.name} needs three columns, id, sire and dam, but has {len(columns)}.")
+    numbered = table.has_header and not names[0] and counts_rows(list(columns[0]))
+    start = int(len(columns) > 3 and (numbered or _starts_with_family(table)))
+    return list(columns[start : start + 3])
+
+
+def _starts_with_family(table: Table) -> bool:
+    if table.has_header:
+        return column_names.plain(table.names[0]) in {"fid", "family", "fam"}
+    if table.path.suffix.lower() in (".fam", ".ped") and len(table.columns) >= 6:
+        return True
+    # In PLINK's layout the second column never repeats, whereas sires do and founders have none.
+    second = table.columns[1]
+    return len(set(second)) == len(second) and UNKNOWN_PARENTS.isdisjoint(map(str.lower, second))
+
+
+def _parents_by_id(table: Table, known: Collection[str], notes: list[str]) -> dict[str, Parents]:
+    ids, sires, dams = _columns(table)
+    # A line called None or Unknown is a parent like any other, but 0 and NA always mean unknown.
+    real = {name for name in ids if name in known} - {"0", "NA", ""}
+
+    def parent(cell: str) -> str | None:
+        return None if cell.lower() in UNKNOWN_PARENTS and cell not in real else cell
+
+    parents: dict[str, Parents] = {}
+    for row, (name, sire, dam) in enumerate(zip(ids, sires, dams, strict=True)):
+        if not name:
+            raise UserError(f"{table.place(row)} has parents but no id.")
+        pair = parent(sire), parent(dam)
+        earlier = parents.setdefault(name, pair)
+        if earlier not in (pair, pair[::-1]):
+            first, second = (" × ".join(p or "unknown" for p in each) for each in (earlier, pair))
+            raise UserError(
+                f"{table.place(row)} gives {name} the parents {second}, but an earlier row gives {first}."
+            )
+    if len(parents) < len(ids):
+        notes.append(f"Skipped {counted(len(ids) - len(parents), 'repeated row')} in {table.path.name}.")
+    return parents
+
+
+def _parents_first(path: Path, parents: dict[str, Parents]) -> tuple[str, ...]:
+    graph = {name: [parent for parent in pair if parent is not None] for name, pair in parents.items()}
+    try:
+        return tuple(TopologicalSorter(graph).static_order())
+    except CycleError as error:
+        cycle = error.args[1]
+        raise UserError(
+            f"{path.name} has a cycle that makes {cycle[0]} its own ancestor: {' → '.join(cycle)}, each a parent "
+            "of the next. Correct the parents of one of them."
+        ) from None

@@ -1,0 +1,195 @@
+"""Records of traits and covariates. Cells stay text until a column is asked for."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from gpexplore.io import column_names
+from gpexplore.io.cells import MISSING_LABELS, MISSING_NUMBERS, is_number, readings
+from gpexplore.io.headers import counts_rows
+from gpexplore.io.id_columns import find_id_column
+from gpexplore.io.numbers import parse_numbers
+from gpexplore.io.options import ReadOptions, listed_codes
+from gpexplore.io.rows import Rows, read_rows
+from gpexplore.io.tables import Table, read_table
+from gpexplore.io.wording import counted
+from gpexplore.runtime.arrays import Floats
+from gpexplore.runtime.errors import UserError, did_you_mean
+
+MISSING_CODES = (-9, -999)
+TASSEL_TYPES = {"taxa", "data", "covariate", "factor"}
+
+
+@dataclass(frozen=True, eq=False)
+class Phenotypes:
+    """One id per record, in file order; an id may repeat."""
+
+    ids: tuple[str, ...]
+    table: Table = field(repr=False)
+    options: ReadOptions = field(repr=False)
+    factors: frozenset[str] = frozenset()  # declared as such by the file's layout
+    covariates: frozenset[str] = frozenset()
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.table.names))
+
+    def trait_names(self) -> tuple[str, ...]:
+        numeric = [name for name in self.columns if self._mostly_numbers(name)]
+        traits = [
+            name
+            for name in numeric
+            if name not in self.covariates and not column_names.names_individuals(name)
+        ]
+        return tuple(traits or numeric)
+
+    def is_numeric(self, column: str) -> bool:
+        """True also with a stray remark, which `numbers` then reports: it must not turn a slope into a factor."""
+        self._check_known(column)
+        return self._mostly_numbers(column)
+
+    def labels(self, column: str) -> tuple[str | None, ...]:
+        missing = MISSING_LABELS | self._own_codes
+        return tuple(None if cell.lower() in missing else cell for cell in self._cells(column))
+
+    def numbers(self, column: str) -> tuple[Floats, tuple[str, ...]]:
+        """The values, with NaN for missing, and notes on how they were read."""
+        codes = self._own_codes
+        cells = ["" if cell.lower() in codes else cell for cell in self._cells(column)]
+        advice = " Correct it, or give it to --missing if it means not measured."
+        values = parse_numbers(self.table, cells, self.options, lambda row: self._place(column, row), advice)
+        own = [value for code in codes if (value := readings(code)[0]) is not None]
+        values[np.isin(values, own)] = np.nan
+        notes = []
+        for row, cell in enumerate(cells):
+            if "," in cell and np.isfinite(values[row]):
+                notes.append(
+                    f'In {column}, "{cell}" is read as {values[row]:.10g}, and the other values likewise.'
+                )
+                break
+        if not own and "none" not in listed_codes(self.options.missing):
+            notes += self._blank_missing_codes(column, values)
+        return values, tuple(notes)
+
+    @property
+    def _own_codes(self) -> set[str]:
+        return listed_codes(self.options.missing) - {"none"}
+
+    def _blank_missing_codes(self, column: str, values: Floats) -> list[str]:
+        others = values[np.isfinite(values) & ~np.isin(values, MISSING_CODES)]
+        # Just below the lowest of several negative values, -9 could as well be the next one.
+        lowest = others.min() - np.ptp(others) / 2 if (others < 0).any() else 0
+        notes = []
+        for code in MISSING_CODES:
+            rows = np.flatnonzero(values == code)
+            if len(rows) and code >= lowest:
+                raise UserError(
+                    f"{self._place(column, rows[0])} holds {code}, which may be a value or mean not measured, as "
+                    f"the other values run from {others.min():g} to {others.max():g}. Say which with "
+                    f"--missing={code} or --missing=none.",
+                    "missing",
+                )
+            if len(rows):
+                values[rows] = np.nan
+                notes.append(
+                    f"In {column}, {code} is taken to mean not measured ({counted(len(rows), 'record')})."
+                )
+        return notes
+
+    def _mostly_numbers(self, column: str) -> bool:
+        missing = MISSING_NUMBERS | self._own_codes
+        cells = [c for c in self.table.columns[self.table.names.index(column)] if c.lower() not in missing]
+        numbers = set(filter(is_number, set(cells)))
+        return column not in self.factors and 2 * sum(cell in numbers for cell in cells) > len(cells)
+
+    def _check_known(self, column: str) -> None:
+        if column not in self.table.names:
+            raise UserError(
+                f"{self.table.path.name} has no column {column}.{did_you_mean(column, self.columns)} "
+                f"Its columns are {', '.join(self.columns)}."
+            )
+
+    def _cells(self, column: str) -> tuple[str, ...]:
+        self._check_known(column)
+        found = {
+            cells for name, cells in zip(self.table.names, self.table.columns, strict=True) if name == column
+        }
+        if len(found) > 1:
+            raise UserError(
+                f"{self.table.path.name} has more than one column named {column}. Rename one of them."
+            )
+        return found.pop()
+
+    def _place(self, column: str, row: int) -> str:
+        return f"{self.table.place(row)}: {column} of {self.ids[row]}"
+
+
+def read_phenotypes(path: Path, options: ReadOptions, known: Collection[str], notes: list[str]) -> Phenotypes:
+    """`known` ids, those of the genotypes and the pedigree, show which column holds the ids."""
+    rows = read_rows(path, options, known)
+    types = _take_tassel_types(rows)
+    table = read_table(rows, known)
+    notes += rows.notes
+    if not table.has_header and path.suffix.lower() == ".fam" and len(table.names) >= 6:
+        table = replace(table, names=(*column_names.PLINK_COLUMNS, *table.names[6:]))
+    id_index = find_id_column(table, known, options.id_column)
+    table = _rows_with_ids(table, id_index, notes)
+
+    def names_rows(index: int) -> bool:
+        name, cells = table.names[index], table.columns[index]
+        if name:
+            return index == id_index or (name.upper() == "FID" and "IID" in map(str.upper, table.names))
+        return (
+            index <= id_index or cells == table.columns[id_index] or (index == 0 and counts_rows(list(cells)))
+        )
+
+    kept = [index for index in range(len(table.names)) if not names_rows(index)]
+    if not kept:
+        raise UserError(
+            f"{path.name} has only ids and no column of values. Separate its cells with commas, semicolons or tabs."
+        )
+    names = tuple(" ".join(table.names[index].split()) or f"column {index + 1}" for index in kept)
+    if not table.has_header:
+        notes.append(f"{path.name} has no header, so its columns are named by position: {', '.join(names)}.")
+    factors = {name for name, kind in zip(table.names, types, strict=False) if kind == "factor"}
+    covariates = {name for name, kind in zip(table.names, types, strict=False) if kind == "covariate"}
+    if table.names[1:5] == column_names.PLINK_COLUMNS[1:5]:
+        factors |= {"PAT", "MAT", "SEX"}
+    values = replace(table, names=names, columns=tuple(table.columns[index] for index in kept))
+    return Phenotypes(table.columns[id_index], values, options, frozenset(factors), frozenset(covariates))
+
+
+def _take_tassel_types(rows: Rows) -> list[str]:
+    """Remove TASSEL's tag and the row of column types below it from the sample, and return the types."""
+    sample = rows.sample
+    if len(sample) > 2 and sample[0].cells[0].lower() == "<phenotype>":
+        types = [cell.lower() for cell in sample[1].cells if cell]
+        if TASSEL_TYPES.issuperset(types):
+            del sample[:2]
+            return types
+    return []
+
+
+def _rows_with_ids(table: Table, id_index: int, notes: list[str]) -> Table:
+    """Units under the header and totals under the table have no id. Anywhere else, a record has lost its own."""
+    ids = table.columns[id_index]
+    named = [row for row, name in enumerate(ids) if name]
+    if len(named) == len(ids):
+        return table
+    for row, name in enumerate(ids):
+        if (
+            not name
+            and (not named or row < named[-1])
+            and any(is_number(cells[row]) for cells in table.columns)
+        ):
+            raise UserError(
+                f"{table.place(row)} has values but no id. Give every row its id, also in merged cells."
+            )
+    if not named:
+        raise UserError(
+            f"The id column of {table.path.name} is empty. Choose another with --id-column.", "id_column"
+        )
+    notes.append(f"Skipped {counted(len(ids) - len(named), 'row')} without an id in {table.path.name}.")
+    return table.take(named)

@@ -1,0 +1,139 @@
+"""Split a text file or workbook into rows of cells, as a stream."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from gpexplore.io.cells import clean, is_number
+from gpexplore.io.options import ReadOptions
+from gpexplore.io.text import read_lines
+from gpexplore.io.workbooks import is_workbook, read_sheet
+from gpexplore.runtime.errors import UserError
+
+WORKBOOK, SPACES = "", " "
+DELIMITERS = "\t;,|"
+SAMPLE_ROWS, SAMPLE_CHARACTERS = 200, 2**23
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_WORD = re.compile(r'"((?:[^"]|"")*)"|(\S+)')
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    finished: bool = True  # False for a last line without a line end
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows that are not empty. `sample` holds the first ones, cleaned; `rest` streams, as it stands."""
+
+    path: Path
+    separator: str
+    sample: list[Row]
+    rest: Iterator[Row]
+    notes: list[str] = field(default_factory=list)
+
+    def place(self, line: int) -> str:
+        return f"{self.path.name}, {'row' if self.separator == WORKBOOK else 'line'} {line}"
+
+
+def read_rows(path: Path, options: ReadOptions, known: Collection[str], activity: str | None = None) -> Rows:
+    notes: list[str] = []
+    rows: Iterator[Row]
+    if is_workbook(path):
+        sheet = read_sheet(path, options.sheet, known, notes)
+        width = max(map(len, sheet), default=0)
+        separator, size = WORKBOOK, SAMPLE_ROWS
+        rows = (Row(line, cells + [""] * (width - len(cells))) for line, cells in enumerate(sheet, 1))
+    else:
+        lines = read_lines(path, options.encoding, activity)
+        start = _first_lines(lines)
+        separator, size = _separator(start), len(start)
+        everything = chain(start, lines)
+        rows = _split_at_spaces(everything) if separator == SPACES else _split(path, everything, separator)
+    filled = (row for row in rows if any(map(clean, row.cells)))
+    sample = [cleaned(row) for _, row in zip(range(size), filled, strict=False)]
+    if not sample:
+        raise UserError(f"{path.name} is empty.")
+    return Rows(path, separator, sample, filled, notes)
+
+
+def cleaned(row: Row) -> Row:
+    return Row(row.line, [clean(cell) for cell in row.cells], row.finished)
+
+
+def _first_lines(lines: Iterator[str]) -> list[str]:
+    start, size = [], 0
+    for line in lines:
+        start.append(line)
+        size += len(line)
+        if len(start) >= SAMPLE_ROWS or (size > SAMPLE_CHARACTERS and len(start) >= 12):
+            break
+    return start
+
+
+def _separator(start: list[str]) -> str:
+    """The delimiter that most lines have and that cuts them most tidily; failing that, runs of spaces."""
+    lines = [_QUOTED.sub("q", line[:1000]).strip(" \n") for line in start if line.strip()]
+    lines = [line for line in lines if not line.startswith("#")] or lines
+    # Title lines may outnumber the rows of a short table, so its later half has a say of its own.
+    later = lines[len(lines) // 2 :]
+    common = [
+        mark
+        for mark in DELIMITERS
+        if any(2 * sum(mark in line for line in part) > len(part) for part in (lines, later))
+    ]
+    with_commas = [word for line in lines for word in line.split() if "," in word]
+    if "," in common and all(map(is_number, with_commas)) and all(" " in line for line in later):
+        common.remove(",")
+    if not common or re.match(r"#?FID +IID\s", start[0]):
+        return SPACES
+    return max(common, key=lambda mark: _tidiness([line.split(mark) for line in lines]))
+
+
+def _tidiness(rows: list[list[str]]) -> float:
+    """The share of rows of the usual length, plus the share of cells without a delimiter left in them."""
+    cells = Counter(cell.strip() for row in rows for cell in row)
+    tidy = sum(count for cell, count in cells.items() if set(cell).isdisjoint(DELIMITERS) or is_number(cell))
+    # Very long lines were cut for this trial, so their lengths say nothing.
+    usual = max(Counter(min(len(row), 50) for row in rows).values())
+    return usual / len(rows) + tidy / cells.total()
+
+
+def _split_at_spaces(lines: Iterable[str]) -> Iterator[Row]:
+    for number, line in enumerate(lines, 1):
+        if '"' in line:
+            cells = [bare or quoted.replace('""', '"') for quoted, bare in _WORD.findall(line)]
+        else:
+            cells = line.split()
+        yield Row(number, cells, line.endswith("\n"))
+
+
+def _split(path: Path, lines: Iterator[str], separator: str) -> Iterator[Row]:
+    taken: list[str] = []  # the lines of the current row; "" stands for the end of the file
+
+    def feed() -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            yield line
+        taken.append("")
+
+    number = 1
+    try:
+        for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True):
+            # A quoted remark may span lines, but a stray quote swallows lines that are whole rows.
+            whole_rows = len(taken) > 1 and all(line.count(separator) >= len(cells) - 1 > 0 for line in taken)
+            if not taken[-1] or whole_rows:
+                raise csv.Error
+            yield Row(number, cells, taken[-1].endswith("\n"))
+            number += len(taken)
+            taken.clear()
+    except csv.Error:
+        raise UserError(
+            f"{path.name}, line {number}: a quotation mark is not closed, or a cell is far too long."
+        ) from None

@@ -1,0 +1,17 @@
+"""Pieces of messages and notes."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shortened(text: str) -> str:
+    return text if len(text) <= 60 else text[:59] + "…"
+
+
+def examples(names: Iterable[str], limit: int = 3) -> str:
+    first = [shortened(name) for name in islice(names, limit + 1)]
+    return ", ".join(first[:limit] + ["…"] * (len(first) > limit))

@@ -1,0 +1,38 @@
+"""Genotypes as a PLINK file set."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from gpexplore.genetics.genotypes import Genotypes
+from gpexplore.io.maps import UNMAPPED
+from gpexplore.runtime.job import checkpoint
+
+
+def write_plink(prefix: Path, ids: Sequence[str], genotypes: Genotypes) -> Path:
+    """Write prefix.bed, .bim and .fam, and return the first. Fractional dosages are rounded.
+
+    The counted allele is PLINK's first; the other is not known here and gets the label B (or A).
+    """
+    from bed_reader import create_bed
+
+    markers, m = genotypes.map, genotypes.m
+    alleles = [""] * m if markers.counted_alleles is None else markers.counted_alleles.tolist()
+    chromosomes = ["0" if name == UNMAPPED else name for name in markers.chromosome_names]
+    bp, cm = np.nan_to_num(markers.bp), np.nan_to_num(markers.cm)
+    bed = Path(f"{prefix}.bed")
+    # The library's own .bim would hold positions in 32 bits, so both text files are written below.
+    with create_bed(bed, iid_count=genotypes.n, sid_count=m, num_threads=1) as writer:
+        for block in genotypes.marker_blocks():
+            checkpoint("Writing genotypes", block.start / m)
+            for calls in np.rint(genotypes.calls(block)):
+                writer.write(calls)
+    with bed.with_suffix(".fam").open("w", encoding="utf-8", newline="\n") as fam:
+        fam.writelines(f"{name}\t{name}\t0\t0\t0\t-9\n" for name in ids)
+    with bed.with_suffix(".bim").open("w", encoding="utf-8", newline="\n") as bim:
+        for marker, allele in enumerate(alleles):
+            name = f"m{marker + 1}" if markers.names is None else markers.names[marker]
+            place = f"{chromosomes[markers.chromosome[marker]]}\t{name}\t{cm[marker]:.10g}\t{bp[marker]:.0f}"
+            bim.write(f"{place}\t{allele or 'A'}\t{'A' if allele == 'B' else 'B'}\n")
+    return bed
