@@ -84,15 +84,17 @@ def find_datasets(folder: Path) -> dict[str, DatasetFiles]:
         folders = sorted(path for path in folder.iterdir() if path.is_dir())
     except OSError as error:
         raise UserError(f"The data folder {folder} cannot be read: {error.strerror}.") from None
-    found = {}
-    for path in folders:
-        if genotypes := _files(path, "genotypes"):
-            try:
-                others = [_only_file(path, role) for role in ("phenotypes", "map", "pedigree")]
-                found[path.name] = DatasetFiles(sort_uploads(genotypes), *others)
-            except UserError as error:
-                raise UserError(f"In the data set {path.name}: {error}") from None
-    return found
+    return {path.name: files for path in folders if (files := dataset_in(path))}
+
+
+def dataset_in(folder: Path) -> DatasetFiles | None:
+    if not (genotypes := _files(folder, "genotypes")):
+        return None
+    try:
+        others = [_only_file(folder, role) for role in ("phenotypes", "map", "pedigree")]
+        return DatasetFiles(sort_uploads(genotypes), *others)
+    except UserError as error:
+        raise UserError(f"In the data set {folder.name}: {error}") from None
 
 
 def _files(folder: Path, role: str) -> list[Path]:

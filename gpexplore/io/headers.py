@@ -97,16 +97,12 @@ def with_row_names(rows: Rows, names: list[str], body: list[Row]) -> list[str]:
     if all(extent(row.cells) <= len(names) for row in body) or not names[0]:
         return names
     first = [row.cells[0] for row in body if filled(row.cells) > 1]
-    # Under a heading such as "id", the first column is only a row name if it counts rows or repeats the id.
+    # Under a heading such as "id", the first column is only a row name if it numbers rows or repeats the id.
     if column_names.names_individuals(names[0]):
         second = [row.cells[1] for row in body if filled(row.cells) > 1]
-        if first != second and not (all(map(str.isdigit, first)) and _rises(first)):
+        if first != second and not (all(map(str.isdigit, first)) and len(set(first)) == len(first)):
             return names
     return ["", *names]
-
-
-def _rises(numbers: list[str]) -> bool:
-    return numbers == sorted(set(numbers), key=int)
 
 
 def counts_rows(cells: list[str]) -> bool:

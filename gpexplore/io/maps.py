@@ -40,7 +40,8 @@ def build_map(
     counted_alleles = text_array([""] * size if alleles is None else alleles)
     if chromosomes is None:
         chromosomes = [UNMAPPED] * size
-    labels = {name: UNMAPPED if name.lower() in MISSING_LABELS else name for name in set(chromosomes)}
+    # PLINK's chromosome 0 is for markers that have not been placed.
+    labels = {name: UNMAPPED if name.lower() in MISSING_LABELS | {"0"} else name for name in set(chromosomes)}
     order = sorted(set(labels.values()), key=_natural_order)
     index = {name: position for position, name in enumerate(order)}
     chromosome = np.array([index[labels[name]] for name in chromosomes], np.int32)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 
 from gpexplore.io import column_names, limits
@@ -101,7 +101,8 @@ def _records(rows: Rows, names: list[str] | None, body: list[Row], known: Collec
     end = len(body)
     while end and (is_footer(body[end - 1]) or is_comment(body[end - 1])):
         end -= 1
-    records, skipped = [], []
+    records: list[Row] = []
+    skipped: list[Row] = []
     for index, row in enumerate(body):
         is_record = index < end and row.cells != names and not is_comment(row)
         (records if is_record else skipped).append(row)
@@ -116,9 +117,7 @@ def _records(rows: Rows, names: list[str] | None, body: list[Row], known: Collec
 def _with_row_names(rows: Rows, names: list[str], body: list[Row]) -> list[str]:
     # Unquoted decimal commas also make every row one longer than the header.
     def splits_a_number(cells: list[str]) -> bool:
-        return any(
-            a.lstrip("-").isdigit() and b.isdigit() for a, b in zip(cells[1:], cells[2:], strict=False)
-        )
+        return any(a.lstrip("-").isdigit() and b.isdigit() for a, b in pairwise(cells[1:]))
 
     numbered = all(row.cells[0].isdigit() for row in body) and column_names.names_individuals(names[0])
     if rows.separator == "," and not numbered and all(splits_a_number(row.cells) for row in body):

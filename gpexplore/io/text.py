@@ -33,6 +33,12 @@ def first_bytes(path: Path, count: int) -> bytes:
         return file.read(count)
 
 
+def first_text_bytes(path: Path, count: int) -> bytes:
+    """The first bytes after any decompression."""
+    with open_bytes(path) as file:
+        return (gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_START) else file).read(count)
+
+
 def read_lines(path: Path, encoding: str | None = None, activity: str | None = None) -> Iterator[str]:
     """Each line with its end as a newline, which only an unfinished last line lacks."""
     with open_bytes(path) as file:

@@ -1,0 +1,63 @@
+"""The spellings of a call in a table, as codes that fit a byte unless they are fractional dosages."""
+
+import re
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from gpexplore.io.cells import MISSING_NUMBERS, clean, readings
+from gpexplore.runtime.arrays import Array
+
+# Dosages (-1 to 2) stand for themselves. A pair of letters is 10a + b, by their places in ALLELES.
+MISSING, INVALID, FIRST_LETTERS = -9, -100, 11
+ALLELES = " ACGTBDI+-"
+HETEROZYGOTES = {"R": "AG", "Y": "CT", "S": "CG", "W": "AT", "K": "GT", "M": "AC", "H": "AB"}
+_PAIR = re.compile(r"(\S)[/|:_ ]?(\S)")
+_NO_CALL = MISSING_NUMBERS | {"n", "00", "---", "nc", "nocall", "failed", "missing", "x", "xx", "u"}
+_REMEMBERED = 2**18
+
+
+class CallCodes(dict[str, float]):
+    """Works out each distinct spelling once. With `gaps`, - is a deletion and 0 is +/-, as in HapMap's indels."""
+
+    def __init__(self, missing: Collection[str] = (), gaps: bool = False) -> None:
+        self.missing, self.gaps = missing, gaps
+
+    def __missing__(self, cell: str) -> float:
+        code = self._code(clean(cell).upper())
+        if len(self) < _REMEMBERED:
+            self[cell] = code
+        return code
+
+    def encode(self, cells: Sequence[str]) -> Array:
+        codes = np.fromiter(map(self.__getitem__, cells), np.float32, len(cells))
+        whole = codes.astype(np.int8)
+        return whole if (whole == codes).all() else codes
+
+    def is_call(self, cell: str) -> bool:
+        return bool(cell) and self[cell] != INVALID
+
+    def _code(self, text: str) -> float:
+        if self.gaps and text in ("-", "--", "0"):
+            return _letters("+" if text == "0" else "-", "-")
+        if text.lower() in _NO_CALL or text.lower() in self.missing:
+            return MISSING
+        point, comma = readings(text)
+        if (value := comma if point is None or "," in text else point) is not None:
+            if value in (-9, -99, -999) or f"{value:g}" in self.missing:
+                return MISSING
+            return value if -1 <= value <= 2 else INVALID
+        pair = _PAIR.fullmatch(HETEROZYGOTES.get(text, text * 2 if len(text) == 1 else text))
+        if pair is None:
+            return INVALID
+        alleles = set(pair.groups())
+        unknown = set("N.?" if self.gaps else "N.?-")
+        if alleles <= set("01") | unknown:
+            return MISSING if alleles & unknown else pair.groups().count("1")
+        if not alleles <= set(ALLELES) | unknown | {"0"}:
+            return INVALID
+        return MISSING if alleles & (unknown | {"0"}) else _letters(*pair.groups())
+
+
+def _letters(first: str, second: str) -> int:
+    return 10 * ALLELES.index(first) + ALLELES.index(second)

@@ -1,0 +1,133 @@
+"""Which columns of a genotype table hold calls, and which way round it lies."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from gpexplore.io import column_names
+from gpexplore.io.call_codes import FIRST_LETTERS, INVALID, MISSING, CallCodes
+from gpexplore.io.headers import counts_rows
+from gpexplore.io.options import INDIVIDUALS_IN_ROWS, MARKERS_IN_ROWS, ReadOptions
+from gpexplore.io.wording import examples
+from gpexplore.runtime.errors import UserError
+
+HAPMAP, RAW, TABLE = "HapMap", "PLINK .raw", "table"
+HAPMAP_COLUMNS = ("rs", "alleles", "chrom", "pos")
+HAPMAP_WIDTH = 11
+# Columns that describe rows are looked for this far from either edge.
+EDGE = 30
+_DESCRIPTIONS = (
+    column_names.ABOUT_MARKERS | column_names.ABOUT_INDIVIDUALS | column_names.HEADINGS | {"notes", "comment"}
+)
+_MARKER_NAME = re.compile(r"(snp|rs|marker|mrk|locus|ax-|chr)\w*\d|S\d+_\d{4}", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Layout:
+    format: str
+    label: int  # the column that names the rows
+    calls: slice
+
+
+def find_layout(
+    path: Path,
+    names: list[str],
+    sample: list[list[str]],
+    codes: CallCodes,
+    known: Collection[str],
+    options: ReadOptions,
+) -> Layout:
+    """`sample` holds rows as long as `names`; `known` may hold ids of individuals."""
+    plain = tuple(column_names.plain(name) for name in names[:HAPMAP_WIDTH])
+    if (
+        plain[1:5] == (*HAPMAP_COLUMNS[1:], "strand")
+        and len(plain) == HAPMAP_WIDTH
+        and plain[5].startswith("assembly")
+    ):
+        return Layout(HAPMAP, 0, slice(HAPMAP_WIDTH, len(names)))
+    if tuple(names[:6]) == column_names.PLINK_COLUMNS:
+        return Layout(RAW, 1, slice(6, len(names)))
+
+    width = len(names)
+    middle = [codes[cell] for row in sample for cell in row[max(width // 2 - EDGE, 1) : width // 2 + EDGE]]
+    letters = 2 * sum(code >= FIRST_LETTERS for code in middle) > sum(
+        code not in (MISSING, INVALID) for code in middle
+    )
+
+    def describes(index: int) -> bool:
+        cells = [row[index] for row in sample]
+        if not names[index] and (any(names) or not any(cells)):
+            return index < width // 2 or not any(cells)
+        word = column_names.plain(names[index])
+        if names[index] in known and word not in _DESCRIPTIONS:
+            return False
+        found = [codes[cell] for cell in cells if codes[cell] != MISSING]
+        foreign = sum(code == INVALID or (code >= FIRST_LETTERS) != letters for code in found)
+        return word in _DESCRIPTIONS or 2 * foreign > len(found)
+
+    start, stop = 1, width
+    for index in range(1, min(width, EDGE)):
+        # A described column may lie just beyond one that merely looks like calls, such as a count of 0, 1 or 2.
+        named = (
+            column_names.plain(names[index]) in _DESCRIPTIONS and index <= start + 2 and index < width // 2
+        )
+        if named or (index == start and describes(index)):
+            start = index + 1
+    while stop > max(start, width - EDGE) and describes(stop - 1):
+        stop -= 1
+    if start >= stop:
+        raise UserError(
+            f"{path.name} holds no columns of genotype calls ({examples(sample[0], 5)}). Calls are 0, 1, 2 or "
+            "letters such as AG, after a first column of names."
+        )
+    return Layout(TABLE, _label_column(names[:start], sample, known, options), slice(start, stop))
+
+
+def _label_column(
+    names: list[str], sample: list[list[str]], known: Collection[str], options: ReadOptions
+) -> int:
+    def merit(index: int) -> tuple[bool, ...]:
+        name, cells = names[index], [row[index] for row in sample]
+        word = column_names.plain(name)
+        return (
+            name == options.id_column or word == "iid",
+            word not in column_names.ABOUT_MARKERS | column_names.ABOUT_INDIVIDUALS,
+            column_names.names_individuals(name) or word in column_names.MARKER or not counts_rows(cells),
+            2 * len(set(cells)) > len(cells),
+            any(cell in known for cell in cells),
+            column_names.names_individuals(name) or word in column_names.MARKER,
+        )
+
+    return max(range(len(names)), key=merit)
+
+
+def find_orientation(
+    path: Path, leading: Sequence[str], down: Sequence[str], across: Sequence[str], clues: list[set[str]]
+) -> str:
+    """By the axis that holds the phenotype ids; else by the leading headings; else by the look of the names."""
+    in_rows, in_columns = (
+        max((len(clue.intersection(axis)) for clue in clues), default=0) for axis in (down, across)
+    )
+    if in_rows > 4 * in_columns or not any(across):
+        return INDIVIDUALS_IN_ROWS
+    if in_columns > 4 * in_rows:
+        return MARKERS_IN_ROWS
+    words = set(map(column_names.plain, leading))
+    markers_down, markers_across = (
+        2 * sum(bool(_MARKER_NAME.match(n)) for n in axis[:50]) > len(axis[:50]) for axis in (down, across)
+    )
+    for markers, individuals in (
+        (bool(words & (column_names.MARKER | column_names.PLACES)), bool(words & column_names.INDIVIDUAL)),
+        (markers_down, markers_across),
+        (False, bool(words & column_names.ANY_ID) and not in_columns),
+    ):
+        if markers != individuals:
+            return MARKERS_IN_ROWS if markers else INDIVIDUALS_IN_ROWS
+    if clues and not in_rows:
+        return INDIVIDUALS_IN_ROWS  # no id matches either way, which is the fault to report
+    raise UserError(
+        f"In {path.name}, either the rows ({examples(down)}) or the columns ({examples(across)}) could be the "
+        f"individuals. Say which with --orientation {INDIVIDUALS_IN_ROWS} or --orientation {MARKERS_IN_ROWS}.",
+        "orientation",
+    )
