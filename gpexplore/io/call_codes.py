@@ -1,7 +1,7 @@
 """The spellings of a call in a table, as codes that fit a byte unless they are fractional dosages."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
@@ -18,7 +18,7 @@ _REMEMBERED = 2**18
 
 
 class CallCodes(dict[str, float]):
-    """Works out each distinct spelling once. With `gaps`, - is a deletion and 0 is +/-, as in HapMap's indels."""
+    """Works out each spelling once. With `gaps`, - is a deletion and 0 is +/-, as in HapMap's indels."""
 
     def __init__(self, missing: Collection[str] = (), gaps: bool = False) -> None:
         self.missing, self.gaps = missing, gaps
@@ -36,6 +36,11 @@ class CallCodes(dict[str, float]):
 
     def is_call(self, cell: str) -> bool:
         return bool(cell) and self[cell] != INVALID
+
+    def in_letters(self, cells: Iterable[str]) -> bool:
+        """Whether most of the calls among these cells are letters, not numbers."""
+        found = [code for code in map(self.__getitem__, cells) if code > MISSING]
+        return 2 * sum(code >= FIRST_LETTERS for code in found) > len(found)
 
     def _code(self, text: str) -> float:
         if self.gaps and text in ("-", "--", "0"):

@@ -12,6 +12,8 @@ from gpexplore.io import limits
 from gpexplore.io.cells import clean
 from gpexplore.io.files import DatasetFiles, find_datasets, main_file, sort_uploads
 from gpexplore.io.formats import read_genotypes
+from gpexplore.io.genotype_file import GenotypeFile
+from gpexplore.io.headers import filled
 from gpexplore.io.maps import join_map
 from gpexplore.io.matching import check_pedigree_ids, check_phenotype_ids
 from gpexplore.io.options import ReadOptions
@@ -53,12 +55,7 @@ def read_dataset(
     genotypes = main_file(genotypes)
     read = read_genotypes(genotypes, options, lambda: _cells_of(phenotypes or pedigree, options), notes)
     calls = read.genotypes
-    missing = calls.n_missing.sum() / (calls.n * calls.m)
-    notes.insert(
-        0,
-        f"Read {counted(calls.n, 'individual')} and {counted(calls.m, 'marker')} from {genotypes.name} "
-        f"({read.format}); {f'{missing:.2%} of the' if missing else 'no'} calls are missing.",
-    )
+    notes[:0] = _describe(genotypes, read)
     if marker_map:
         calls = replace(calls, map=join_map(marker_map, calls.map, options, notes))
     order = calls.map.genome_order()
@@ -76,6 +73,20 @@ def read_dataset(
     return Dataset(read.ids, calls, records, relatives, tuple(notes))
 
 
+def _describe(path: Path, read: GenotypeFile) -> list[str]:
+    calls = read.genotypes
+    size = f"{counted(calls.n, 'individual')} and {counted(calls.m, 'marker')}"
+    notes = [f"Read {size} from {path.name} ({read.format})."]
+    if missing := int(calls.n_missing.sum()):
+        share = missing / (calls.n * calls.m)
+        notes.append(
+            f"It has {counted(missing, 'missing call')} ({share:.1%}), each filled with its marker's mean."
+        )
+    if not calls.planes:
+        notes.append("Its calls are fractional dosages, which are used unrounded.")
+    return notes
+
+
 def _cells_of(path: Path | None, options: ReadOptions) -> list[set[str]]:
     """The distinct cells of each column of a table whose id column is not known yet."""
     if path is None:
@@ -88,6 +99,7 @@ def _cells_of(path: Path | None, options: ReadOptions) -> list[set[str]]:
         raise
     columns: defaultdict[int, set[str]] = defaultdict(set)
     for row in chain(rows.sample, islice(rows.rest, 5 * limits.INDIVIDUALS)):
-        for index, cell in enumerate(row.cells[:50]):
+        is_remark = filled(row.cells) < 2 or row.cells[0].startswith("#")
+        for index, cell in enumerate([] if is_remark else row.cells[:50]):
             columns[index].add(cell)
     return [set(map(clean, column)) - {""} for column in columns.values()]

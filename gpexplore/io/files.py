@@ -36,7 +36,7 @@ def companion(path: Path, extension: str) -> Path:
 
 
 def main_file(path: Path) -> Path:
-    """The .bed or .ped, where the user named another file of its set or, as PLINK takes it, the bare prefix."""
+    """The .bed or .ped, where the user named another file of its set or only the prefix."""
     extension = split_name(path)[1]
     for main, others in COMPANIONS.items():
         if extension in others:

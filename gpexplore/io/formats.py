@@ -31,7 +31,7 @@ UNSUPPORTED = {
 def read_genotypes(
     path: Path, options: ReadOptions, clues: Callable[[], list[set[str]]], notes: list[str]
 ) -> GenotypeFile:
-    """`clues` gives sets of cells, one of which holds ids of individuals, for a table that could lie either way."""
+    """`clues` gives sets of cells, one of them ids of individuals, to tell which way a table lies."""
     extension, start = split_name(path)[1], first_text_bytes(path, 32).removeprefix(b"\xef\xbb\xbf").lstrip()
     if extension in UNSUPPORTED:
         raise UserError(f"{path.name}: {extension} files are not read. Convert it to PLINK .bed, VCF or CSV.")

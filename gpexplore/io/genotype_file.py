@@ -34,7 +34,8 @@ def checked_ids(path: Path, ids: Sequence[str]) -> tuple[str, ...]:
         raise UserError(f"In {path.name}, individual number {ids.index('') + 1} has no id.")
     if repeated := [name for name, count in Counter(ids).items() if count > 1]:
         raise UserError(
-            f"{path.name} has duplicate ids ({examples(repeated)}). Keep one set of calls for each individual, "
+            f"{path.name} has duplicate ids ({examples(repeated)}). Keep one set of calls for "
+            f"each individual, "
             "or give each its own id."
         )
     return tuple(ids)

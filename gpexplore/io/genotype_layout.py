@@ -50,10 +50,8 @@ def find_layout(
         return Layout(RAW, 1, slice(6, len(names)))
 
     width = len(names)
-    middle = [codes[cell] for row in sample for cell in row[max(width // 2 - EDGE, 1) : width // 2 + EDGE]]
-    letters = 2 * sum(code >= FIRST_LETTERS for code in middle) > sum(
-        code not in (MISSING, INVALID) for code in middle
-    )
+    middle = slice(max(width // 2 - EDGE, 1), width // 2 + EDGE)
+    letters = codes.in_letters(cell for row in sample for cell in row[middle])
 
     def describes(index: int) -> bool:
         cells = [row[index] for row in sample]
@@ -68,7 +66,7 @@ def find_layout(
 
     start, stop = 1, width
     for index in range(1, min(width, EDGE)):
-        # A described column may lie just beyond one that merely looks like calls, such as a count of 0, 1 or 2.
+        # A known heading may lie just beyond a column that merely looks like calls, such as a small count.
         named = (
             column_names.plain(names[index]) in _DESCRIPTIONS and index <= start + 2 and index < width // 2
         )
@@ -78,7 +76,8 @@ def find_layout(
         stop -= 1
     if start >= stop:
         raise UserError(
-            f"{path.name} holds no columns of genotype calls ({examples(sample[0], 5)}). Calls are 0, 1, 2 or "
+            f"{path.name} holds no columns of genotype calls ({examples(sample[0], 5)}). Calls "
+            f"are 0, 1, 2 or "
             "letters such as AG, after a first column of names."
         )
     return Layout(TABLE, _label_column(names[:start], sample, known, options), slice(start, stop))
@@ -105,7 +104,7 @@ def _label_column(
 def find_orientation(
     path: Path, leading: Sequence[str], down: Sequence[str], across: Sequence[str], clues: list[set[str]]
 ) -> str:
-    """By the axis that holds the phenotype ids; else by the leading headings; else by the look of the names."""
+    """By the axis that holds the phenotype ids; else by the first headings; else by how names look."""
     in_rows, in_columns = (
         max((len(clue.intersection(axis)) for clue in clues), default=0) for axis in (down, across)
     )
@@ -127,7 +126,9 @@ def find_orientation(
     if clues and not in_rows:
         return INDIVIDUALS_IN_ROWS  # no id matches either way, which is the fault to report
     raise UserError(
-        f"In {path.name}, either the rows ({examples(down)}) or the columns ({examples(across)}) could be the "
-        f"individuals. Say which with --orientation {INDIVIDUALS_IN_ROWS} or --orientation {MARKERS_IN_ROWS}.",
+        f"In {path.name}, either the rows ({examples(down)}) or the columns "
+        f"({examples(across)}) could be the "
+        f"individuals. Say which with --orientation {INDIVIDUALS_IN_ROWS} or --orientation "
+        f"{MARKERS_IN_ROWS}.",
         "orientation",
     )

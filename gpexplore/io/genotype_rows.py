@@ -53,7 +53,8 @@ def code_rows(
             heading = names[layout.calls.start + column] or f"column {layout.calls.start + column + 1}"
             expected = "two letters such as AG" if coded.letters else "0, 1 or 2"
             raise UserError(
-                f'{rows.place(row.line)}: the call of {label} under {heading} is "{shortened(clean(cells[column]))}", '
+                f"{rows.place(row.line)}: the call of {label} under {heading} is "
+                f'"{shortened(clean(cells[column]))}", '
                 f"not a diploid call like the others ({expected}). Correct it, or give it to --missing-call "
                 "if it means no call.",
                 "missing_call",
@@ -69,14 +70,14 @@ def code_rows(
         limits.check_size(rows.path, min(count, width), max(count, width))
         (limits.check_dosages if fractional else limits.check_table_calls)(rows.path, count * width)
     if not coded.codes:
-        raise UserError(f"{rows.path.name} has no rows of calls below its header.")
+        raise UserError(f"{rows.path.name} has no rows with a name and calls below its header.")
     return coded
 
 
 def _data_rows(
     rows: Rows, body: Iterable[Row], names: list[str], layout: Layout, known: Collection[str]
 ) -> Iterator[Row]:
-    """Each as long as the header; without comments, totals, repeated headers and rows that describe columns."""
+    """Without comments, totals, repeated headers and rows that describe columns; none is ragged."""
     skipped: list[str] = []
     lone: list[Row] = []  # a name without calls is a footer, unless calls follow it
     started = False

@@ -1,4 +1,4 @@
-"""Genotypes in a table: numbers or letters, either way round. HapMap and PLINK's .raw are fixed layouts of it."""
+"""Genotypes in a table of numbers or letters, either way round; HapMap and .raw are layouts of it."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from gpexplore.genetics.genotypes import Genotypes
 from gpexplore.genetics.marker_map import MarkerMap
 from gpexplore.io import column_names, limits
 from gpexplore.io.alleles import count_minor_alleles
-from gpexplore.io.call_codes import ALLELES, MISSING, CallCodes
+from gpexplore.io.call_codes import ALLELES, FIRST_LETTERS, MISSING, CallCodes
 from gpexplore.io.genotype_file import (
     BLOCK_CALLS,
     READING,
@@ -23,7 +23,7 @@ from gpexplore.io.genotype_file import (
 )
 from gpexplore.io.genotype_layout import HAPMAP, RAW, TABLE, find_layout, find_orientation
 from gpexplore.io.genotype_rows import CodedRows, code_rows
-from gpexplore.io.headers import filled, ragged, split_header, with_row_names
+from gpexplore.io.headers import COLUMNS_SEEN, filled, ragged, split_header, with_row_names
 from gpexplore.io.maps import build_map, table_positions
 from gpexplore.io.options import INDIVIDUALS_IN_ROWS, MARKERS_IN_ROWS, ReadOptions, listed_codes
 from gpexplore.io.rows import Row, Rows, read_rows
@@ -43,12 +43,13 @@ def read_genotype_table(
     rows = read_rows(path, options, known, READING)
     codes = CallCodes(listed_codes(options.missing_call))
     names, body = _header(rows, codes)
+    names, body, rest = _with_names_first(rows, names, body, codes)
     sample = [row.cells + [""] * (len(names) - len(row.cells)) for row in body if filled(row.cells) > 1]
     layout = find_layout(path, names, sample, codes, known, options)
     across = names[layout.calls]
     orientation = {HAPMAP: MARKERS_IN_ROWS, RAW: INDIVIDUALS_IN_ROWS}.get(layout.format, options.orientation)
     limits.check_size(path, len(across) if orientation == MARKERS_IN_ROWS else 0, len(across))
-    coded = code_rows(rows, chain(body, rows.rest), names, layout, codes, known)
+    coded = code_rows(rows, chain(body, rest), names, layout, codes, known)
     notes += rows.notes
     leading = names[: layout.calls.start]
     orientation = orientation or find_orientation(path, leading, coded.labels, across, clues)
@@ -82,16 +83,22 @@ def read_genotype_table(
 
 
 def _header(rows: Rows, codes: CallCodes) -> tuple[list[str], list[Row]]:
+    letters = codes.in_letters(cell for row in rows.sample for cell in row.cells[1:COLUMNS_SEEN])
+
+    def is_call(cell: str) -> bool:
+        """Among numbers, a name such as A or GT is not a call, and the other way round."""
+        return codes.is_call(cell) and (codes[cell] == MISSING or (codes[cell] >= FIRST_LETTERS) == letters)
+
     def is_record(cells: list[str]) -> bool:
-        mostly_calls = 2 * sum(map(codes.is_call, cells)) > max(filled(cells), 2)
+        mostly_calls = 2 * sum(map(is_call, cells)) > max(filled(cells), 2)
         return mostly_calls and column_names.plain(cells[0]) not in column_names.HEADINGS
 
-    names, body = split_header(rows, is_record, codes.is_call)
+    names, body = split_header(rows, is_record, is_call)
     first = next((row for row in body if filled(row.cells) > 1), None)
     if first is None:
         raise UserError(f"{rows.path.name} holds no table of genotypes, nor is it a VCF or PLINK file.")
     if names is None:
-        if all(codes.is_call(row.cells[0]) for row in body):
+        if all(is_call(row.cells[0]) for row in body):
             raise UserError(
                 f"{rows.path.name} has calls but no ids. Add a first column that names the individuals."
             )
@@ -100,14 +107,27 @@ def _header(rows: Rows, codes: CallCodes) -> tuple[list[str], list[Row]]:
     names = with_row_names(rows, names, body)
     if filled(first.cells[len(names) :]):
         raise ragged(rows, first, len(names))
-    if column_names.plain(names[0]) not in column_names.HEADINGS and _starts_with_calls(body, codes):
-        raise UserError(f"{rows.path.name} has calls but no ids. Add a first column that names its rows.")
     return names, body
 
 
-def _starts_with_calls(body: list[Row], codes: CallCodes) -> bool:
-    first = [row.cells[0] for row in body]
-    return len(set(first)) < len(first) and all(map(codes.is_call, first))
+def _with_names_first(
+    rows: Rows, names: list[str], body: list[Row], codes: CallCodes
+) -> tuple[list[str], list[Row], Iterator[Row]]:
+    """Header, sample and remaining rows, with the column of names moved to the front if calls precede it."""
+    first = [row.cells[0] for row in body if filled(row.cells) > 1]
+    described = column_names.HEADINGS | column_names.ABOUT_INDIVIDUALS | column_names.ABOUT_MARKERS
+    starts_with_calls = len(set(first)) < len(first) and all(codes.is_call(cell) for cell in first if cell)
+    if column_names.plain(names[0]) in described or not starts_with_calls:
+        return names, body, rows.rest
+    index = column_names.find(names, column_names.INDIVIDUAL | column_names.ANY_ID | column_names.MARKER)
+    if index is None:
+        raise UserError(f"{rows.path.name} has calls but no ids. Add a first column that names its rows.")
+
+    def moved(cells: list[str]) -> list[str]:
+        return cells[index : index + 1] + cells[:index] + cells[index + 1 :]
+
+    sample, rest = ((row._replace(cells=moved(row.cells)) for row in part) for part in (body, rows.rest))
+    return moved(names), list(sample), rest
 
 
 def _named(markers: list[str]) -> list[str]:
@@ -158,7 +178,8 @@ def _from_0_to_2(
         minus_one = sum(np.count_nonzero(row == -1) for row in coded.codes)
         if minus_one < negative or above_one < negative:
             raise UserError(
-                f"{path.name} has {counted(int(negative), 'call')} below 0 and {above_one:,} above 1, so it is coded "
+                f"{path.name} has {counted(int(negative), 'call')} below 0 and {above_one:,} "
+                f"above 1, so it is coded "
                 "neither -1/0/1 nor 0/1/2. Correct them, or give --missing-call=-1 if -1 means no call.",
                 "missing_call",
             )

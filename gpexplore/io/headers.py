@@ -49,28 +49,7 @@ def split_header(
         longest = max(map(len, body)) + 1  # a lone # may lead the names
         full = [index for index in full if len(seen[index]) <= longest]
 
-    named = [
-        i
-        for i in full
-        if filled(seen[i]) > 1 and column_names.find(seen[i], column_names.HEADINGS) is not None
-    ]
-    wordy = [i for i in full if 2 * sum(map(is_value, seen[i])) < values]
-    header: int | None
-    if named:
-        header = max(named, key=lambda i: (min(filled(seen[i]), width), not seen[i][0].startswith("#"), -i))
-    else:
-        header = max(wordy, key=lambda i: (min(filled(seen[i]), width), i), default=None)
-        whole = next((i for i in full if filled(seen[i]) > 1), None)
-        # Years or environment numbers can head columns; fractions cannot.
-        numbered = whole is not None and not any(is_number(c) and not c.isdigit() for c in seen[whole])
-        if numbered and (
-            header is None
-            or (filled(seen[header]) == 1 and whole == header + 1 and _is_title(seen[header], body))
-        ):
-            header = whole
-        elif header is not None and filled(seen[header]) == 1 and _is_title(seen[header], body):
-            header = None
-
+    header = _header_among({index: seen[index] for index in full}, is_value, width, values)
     start = header if header is not None else next((i for i in full if filled(seen[i]) > 1), first_record)
     if start:
         rows.notes.append(f"Skipped {counted(start, 'row')} above the table in {rows.path.name}.")
@@ -83,10 +62,31 @@ def split_header(
     return names, sample[header + 1 :]
 
 
-def _is_title(cells: list[str], body: list[list[str]]) -> bool:
-    """Whether a lone cell is a title, and not the name of the one column that follows R's row names."""
-    above_ids = bool(cells[0]) and (len(cells) > 1 or " " in cells[0] or cells[0].startswith(("#", "sep=")))
-    return above_ids or median(map(filled, body)) > 2
+def _header_among(
+    candidates: dict[int, list[str]], is_value: Callable[[str], bool], width: int, values: float
+) -> int | None:
+    """`width` and `values` are how many cells of a usual record are filled, and how many look like data."""
+    rows = {index: cells for index, cells in candidates.items() if not _is_title(cells, width)}
+    counts = {index: sum(map(is_value, cells)) for index, cells in rows.items()}
+
+    def merit(index: int) -> tuple[int, ...]:
+        return min(filled(rows[index]), width), not rows[index][0].startswith("#"), -counts[index], index
+
+    several = [index for index, cells in rows.items() if filled(cells) > 1]
+    named = [index for index in several if column_names.find(rows[index], column_names.HEADINGS) is not None]
+    wordy = [index for index in rows if 2 * counts[index] < values]
+    if named or wordy:
+        return max(named or wordy, key=merit)
+    # Years or environment numbers can head columns; fractions cannot.
+    if several and not any(is_number(cell) and not cell.isdigit() for cell in rows[several[0]]):
+        return several[0]
+    return None
+
+
+def _is_title(cells: list[str], width: int) -> bool:
+    """Whether a row is a lone title, and not the name of the one column that follows R's row names."""
+    above_ids = bool(cells[0]) and (len(cells) > 1 or " " in cells[0] or cells[0].startswith("#"))
+    return filled(cells) == 1 and (above_ids or width > 2)
 
 
 def with_row_names(rows: Rows, names: list[str], body: list[Row]) -> list[str]:
@@ -113,7 +113,7 @@ def counts_rows(cells: list[str]) -> bool:
 def ragged(rows: Rows, row: Row, width: int) -> UserError:
     length = len(row.cells)
     if length > width:
-        cause = "A cell may hold the separator, such as a decimal comma, without quotes; or a column lacks its name."
+        cause = "A cell may hold an unquoted separator, such as a decimal comma, or a column has no name."
     else:
         cause = "The file may be cut short, or a cell left out; write NA for a missing value."
     start = next(filter(None, row.cells))[:40]

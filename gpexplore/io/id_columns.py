@@ -48,7 +48,8 @@ def find_id_column(table: Table, known: Collection[str], wanted: str | None) -> 
     rivals = [index for index in rivals if index in by_name] or rivals
     if len({table.columns[index] for index in rivals}) > 1:
         raise UserError(
-            f"In {table.path.name}, the columns {' and '.join(names[index] for index in rivals)} each hold ids of "
+            f"In {table.path.name}, the columns "
+            f"{' and '.join(names[index] for index in rivals)} each hold ids of "
             "genotyped individuals. Choose one with --id-column.",
             "id_column",
         )

@@ -40,8 +40,7 @@ def build_map(
     counted_alleles = text_array([""] * size if alleles is None else alleles)
     if chromosomes is None:
         chromosomes = [UNMAPPED] * size
-    # PLINK's chromosome 0 is for markers that have not been placed.
-    labels = {name: UNMAPPED if name.lower() in MISSING_LABELS | {"0"} else name for name in set(chromosomes)}
+    labels = {name: _chromosome_label(name) for name in set(chromosomes)}
     order = sorted(set(labels.values()), key=_natural_order)
     index = {name: position for position, name in enumerate(order)}
     chromosome = np.array([index[labels[name]] for name in chromosomes], np.int32)
@@ -49,6 +48,12 @@ def build_map(
     bp = unknown if bp is None else np.where(bp > 0, bp, np.nan)
     cm = unknown if cm is None or not (cm > 0).any() else np.where(cm >= 0, cm, np.nan)
     return MarkerMap(chromosome, tuple(order), bp, cm, text_array(names), counted_alleles)
+
+
+def _chromosome_label(name: str) -> str:
+    name = name.removesuffix(".0") if name[:-2].isdigit() else name  # from a column of floats
+    # PLINK's chromosome 0 is for markers that have not been placed.
+    return UNMAPPED if name == "0" or name.lower() in MISSING_LABELS else name
 
 
 def _natural_order(name: str) -> tuple[bool, list[str | int], str]:
@@ -130,12 +135,14 @@ def join_map(path: Path, markers: MarkerMap, options: ReadOptions, notes: list[s
     absent = [name for name in names if name not in row_of]
     if len(absent) == len(names):
         raise UserError(
-            f"None of the markers in {path.name} ({examples(row_of)}) match those of the genotypes ({examples(names)})."
+            f"None of the markers in {path.name} ({examples(row_of)}) match those of the "
+            f"genotypes ({examples(names)})."
         )
     notes.append(f"Placed {counted(len(names) - len(absent), 'marker')} with {path.name}.")
     if absent:
         notes.append(
-            f"Kept {counted(len(absent), 'marker')} that it lacks as one more chromosome ({examples(absent)})."
+            f"Kept {counted(len(absent), 'marker')} that it lacks as one more chromosome "
+            f"({examples(absent)})."
         )
     labels = [*chromosomes, UNMAPPED]
     bp, cm = (None if values is None else np.append(values, np.nan)[chosen] for values in (bp, cm))

@@ -42,7 +42,8 @@ def check_phenotype_ids(
     if len(strangers) == len(ids) and related.isdisjoint(ids):
         hint = near_misses(strangers, [*genotyped, *in_pedigree])
         raise UserError(
-            f"None of the ids in {path.name} ({examples(ids)}) match a genotyped individual ({examples(genotyped)})."
+            f"None of the ids in {path.name} ({examples(ids)}) match a genotyped individual "
+            f"({examples(genotyped)})."
             + (hint or " If the ids are in another column, name it with --id-column."),
             None if hint else "id_column",
         )
@@ -57,7 +58,8 @@ def check_phenotype_ids(
         )
     if unrecorded:
         notes.append(
-            f"{path.name} has no row for {counted(len(unrecorded), 'genotyped individual')} ({examples(unrecorded)})."
+            f"{path.name} has no row for {counted(len(unrecorded), 'genotyped individual')} "
+            f"({examples(unrecorded)})."
         )
 
 

@@ -43,7 +43,7 @@ def parse_numbers(
 
 
 def _decimal_mark(table: Table, text: str, in_column: set[str]) -> str | None:
-    """For a cell such as 1.234 or 1,234: the mark that its column shows, else its table, else its file type."""
+    """For a cell such as 1.234 or 1,234: the mark of its column, else its table, else its file type."""
     if table.separator == WORKBOOK and "." in text:
         return "point"  # a numeric cell, which has no notation of its own
     marks = in_column or table.decimal_marks

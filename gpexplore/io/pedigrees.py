@@ -122,6 +122,7 @@ def _parents_first(path: Path, parents: dict[str, Parents]) -> tuple[str, ...]:
     except CycleError as error:
         cycle = error.args[1]
         raise UserError(
-            f"{path.name} has a cycle that makes {cycle[0]} its own ancestor: {' → '.join(cycle)}, each a parent "
+            f"{path.name} has a cycle that makes {cycle[0]} its own ancestor: "
+            f"{' → '.join(cycle)}, each a parent "
             "of the next. Correct the parents of one of them."
         ) from None

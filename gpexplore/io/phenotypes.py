@@ -46,7 +46,7 @@ class Phenotypes:
         return tuple(traits or numeric)
 
     def is_numeric(self, column: str) -> bool:
-        """True also with a stray remark, which `numbers` then reports: it must not turn a slope into a factor."""
+        """True despite a stray remark, which `numbers` reports: it must not make a slope a factor."""
         self._check_known(column)
         return self._mostly_numbers(column)
 
@@ -86,7 +86,8 @@ class Phenotypes:
             rows = np.flatnonzero(values == code)
             if len(rows) and code >= lowest:
                 raise UserError(
-                    f"{self._place(column, rows[0])} holds {code}, which may be a value or mean not measured, as "
+                    f"{self._place(column, rows[0])} holds {code}, which may be a value or "
+                    f"mean not measured, as "
                     f"the other values run from {others.min():g} to {others.max():g}. Say which with "
                     f"--missing={code} or --missing=none.",
                     "missing",
@@ -148,7 +149,8 @@ def read_phenotypes(path: Path, options: ReadOptions, known: Collection[str], no
     kept = [index for index in range(len(table.names)) if not names_rows(index)]
     if not kept:
         raise UserError(
-            f"{path.name} has only ids and no column of values. Separate its cells with commas, semicolons or tabs."
+            f"{path.name} has only ids and no column of values. Separate its cells with "
+            f"commas, semicolons or tabs."
         )
     names = tuple(" ".join(table.names[index].split()) or f"column {index + 1}" for index in kept)
     if not table.has_header:
@@ -173,7 +175,7 @@ def _take_tassel_types(rows: Rows) -> list[str]:
 
 
 def _rows_with_ids(table: Table, id_index: int, notes: list[str]) -> Table:
-    """Units under the header and totals under the table have no id. Anywhere else, a record has lost its own."""
+    """Units under the header and totals under the table have no id. Elsewhere, a record lost its own."""
     ids = table.columns[id_index]
     named = [row for row, name in enumerate(ids) if name]
     if len(named) == len(ids):

@@ -51,7 +51,8 @@ def read_bed(path: Path) -> GenotypeFile:
     size, expected = path.stat().st_size, len(BED_START) + m * -(-n // 4)
     if size != expected:
         raise UserError(
-            f"{path.name} has {size:,} bytes, but the {n:,} individuals of {fam.name} and the {m:,} markers of "
+            f"{path.name} has {size:,} bytes, but the {n:,} individuals of {fam.name} and the "
+            f"{m:,} markers of "
             f"{bim.name} need {expected:,}. One of the three files is incomplete or from another set."
         )
 
@@ -79,7 +80,8 @@ def read_ped(path: Path, notes: list[str]) -> GenotypeFile:
             alleles = list("".join(alleles))
         if len(alleles) != 2 * m:
             raise UserError(
-                f"{path.name}, line {number} has {len(fields):,} fields, but the {m:,} markers of {map_path.name} "
+                f"{path.name}, line {number} has {len(fields):,} fields, but the {m:,} markers "
+                f"of {map_path.name} "
                 f"need {LEADING_COLUMNS + 2 * m:,}. One of the two files is incomplete or from another set."
             )
         ids.append(clean(fields[1]))
@@ -115,7 +117,8 @@ def _records(path: Path, widths: range, limit: int) -> Iterator[list[str]]:
         width = width or (len(fields) if len(fields) in widths else widths[0])
         if len(fields) != width:
             raise UserError(
-                f"{path.name}, line {number} has {len(fields)} fields, not {width}. It is damaged or incomplete."
+                f"{path.name}, line {number} has {len(fields)} fields, not {width}. It is "
+                f"damaged or incomplete."
             )
         records += 1
         if records > limit:

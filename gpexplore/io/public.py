@@ -139,7 +139,8 @@ def fetch_public(name: str) -> DatasetFiles:
     """The set's files in the cache; only the first call needs the network."""
     if name not in PUBLIC_SETS:
         raise UserError(
-            f"There is no public set {name}.{did_you_mean(name, PUBLIC_SETS)} The sets are {', '.join(PUBLIC_SETS)}."
+            f"There is no public set {name}.{did_you_mean(name, PUBLIC_SETS)} The sets are "
+            f"{', '.join(PUBLIC_SETS)}."
         )
     folder = cache_folder() / f"public-{CACHE_VERSION}" / name
     try:
@@ -184,7 +185,8 @@ def _download(name: str, download: Download, folder: Path) -> Path:
         ) from None
     except RequestException:
         raise UserError(
-            f"The {name} data could not be downloaded: this computer seems to be offline, or cannot reach {HOST}. "
+            f"The {name} data could not be downloaded: this computer seems to be offline, or "
+            f"cannot reach {HOST}. "
             "A connection is needed only the first time."
         ) from None
     if pooch.file_hash(str(target)) != download.sha256:

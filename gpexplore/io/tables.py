@@ -119,16 +119,17 @@ def _with_row_names(rows: Rows, names: list[str], body: list[Row]) -> list[str]:
     def splits_a_number(cells: list[str]) -> bool:
         return any(a.lstrip("-").isdigit() and b.isdigit() for a, b in pairwise(cells[1:]))
 
-    numbered = all(row.cells[0].isdigit() for row in body) and column_names.names_individuals(names[0])
-    if rows.separator == "," and not numbered and all(splits_a_number(row.cells) for row in body):
+    if rows.separator == "," and all(splits_a_number(row.cells) for row in body):
         return names
     return with_row_names(rows, names, body)
 
 
 def _check_lengths(rows: Rows, body: list[Row], named: int, width: int) -> None:
     for row in body:
-        if extent(row.cells) > width:
-            raise ragged(rows, row, width)
+        # Under a header that ends in a separator, the half of a number after its decimal comma has room.
+        spills = rows.separator == "," and named < len(row.cells) and row.cells[named].isdigit()
+        if spills or extent(row.cells) > width:
+            raise ragged(rows, row, named if spills else width)
     short = [row for row in body if len(row.cells) < named and (filled(row.cells) > 1 or not row.finished)]
     # Some programs leave off the blank cells that end a row. Then it happens repeatedly, and to every such
     # row; a single short row may have lost any of its cells.
@@ -137,6 +138,7 @@ def _check_lengths(rows: Rows, body: list[Row], named: int, width: int) -> None:
         raise ragged(rows, short[0] if short[-1].finished else short[-1], named)
     if short:
         rows.notes.append(
-            f"{counted(len(short), 'row')} of {rows.path.name} end early (the first is line {short[0].line}); "
+            f"{counted(len(short), 'row')} of {rows.path.name} end early (the first is line "
+            f"{short[0].line}); "
             "their last cells are taken as blank."
         )

@@ -58,12 +58,18 @@ def read_lines(path: Path, encoding: str | None = None, activity: str | None = N
                     limits.check_limit(path, total, limits.TEXT_CHARACTERS, "characters of text")
                     checkpoint(activity, file.tell() / max(size, file.tell()))
                 if "\0" in line:
-                    raise UnicodeError
+                    raise UserError(
+                        f"{path.name} holds NUL bytes: it is damaged, not text, or UTF-16. "
+                        f"Save it as CSV UTF-8, "
+                        "or give --encoding utf-16.",
+                        "encoding",
+                    )
                 yield line
         except UnicodeError:
             raise UserError(
                 f"{path.name} is not {encoding or 'UTF-8'} text. Save it as CSV UTF-8, or name a table's "
-                "encoding with --encoding (Excel's plain CSV is often windows-1252, its Unicode text utf-16).",
+                "encoding with --encoding (Excel's plain CSV is often windows-1252, its "
+                "Unicode text utf-16).",
                 "encoding",
             ) from None
 

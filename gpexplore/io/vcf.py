@@ -156,8 +156,8 @@ class _Reader:
         except ValueError:
             values = np.array([_dosage_or_infinity(cell) for cell in cells])
         for column in np.flatnonzero(np.abs(values - 1) > 1 + DOSAGE_SLACK):
-            problem = f'has the dosage "{shortened(cells[column])}" for {self.ids[column]}, not a number from 0 to 2'
-            raise self._fault(site.line, problem)
+            found = f'has the dosage "{shortened(cells[column])}" for {self.ids[column]}'
+            raise self._fault(site.line, f"{found}, not a number from 0 to 2")
         return values.clip(0, 2)
 
     def _fault(self, line: int, problem: str) -> UserError:
@@ -193,9 +193,7 @@ def read_vcf(path: Path, notes: list[str]) -> GenotypeFile:
     genotypes = pack_calls(path, reader.blocks(lines))
     note_multi_allelic(reader.multi_allelic, notes)
     if reader.dosage_sites:
-        notes.append(
-            f"Used the dosages (DS), unrounded, at {counted(reader.dosage_sites, 'site')} without GT."
-        )
+        notes.append(f"Used the dosages (DS) at {counted(reader.dosage_sites, 'site')} without GT.")
     if reader.haploid_calls:
         notes.append(f"Counted {counted(reader.haploid_calls, 'haploid call')} as homozygous.")
     if reader.failed_filter:
