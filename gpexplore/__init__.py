@@ -1,1 +1,32 @@
-"""Explore genomic prediction."""
+"""Explore genomic prediction on simulated populations and your own genotypes."""
+
+from importlib import import_module
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gpexplore.runtime.errors import UserError
+    from gpexplore.scenario import Scenario
+    from gpexplore.studies.predict import predict
+    from gpexplore.studies.run import run
+
+__version__ = version("gpexplore")
+__all__ = ["Scenario", "UserError", "predict", "run"]
+
+# Loaded on first use, so that `gpexplore --help` and the start of the server do not wait for numba.
+_HOMES = {
+    "Scenario": "scenario",
+    "UserError": "runtime.errors",
+    "predict": "studies.predict",
+    "run": "studies.run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gpexplore' has no attribute {name!r}")
+    return getattr(import_module(f"gpexplore.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

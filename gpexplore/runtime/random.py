@@ -14,6 +14,8 @@ class Stream(IntEnum):
     NOISE = 4
     FOLDS = 5
     DISPLAY = 6
+    POLYGENES = 7
+    CLUSTERS = 8
 
 
 def generator(seed: int, stream: Stream, *indices: int) -> np.random.Generator:

@@ -1,7 +1,9 @@
 """Named, interchangeable pieces. Menus, checks, help and tests all read these registries."""
 
+import importlib
 import inspect
-from collections.abc import Callable, Mapping
+import pkgutil
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, TypeVar
@@ -27,6 +29,8 @@ class Entry:
 
     label: str
     citation: str
+    # Place in menus.
+    order: int = 100
     # Defaults of other settings that suit this choice: values, or functions of the other settings.
     defaults: Settings = field(default_factory=dict)
     # Raises UserError for settings that this choice cannot work with.
@@ -55,3 +59,12 @@ class Registry(dict[str, E]):
             return function
 
         return add
+
+    def in_order(self) -> list[E]:
+        return sorted(self.values(), key=lambda entry: entry.order)
+
+
+def load_pieces(package: str, path: Iterable[str]) -> None:
+    """Import every module of a package, so that a new piece needs no line outside its own file."""
+    for module in pkgutil.iter_modules(path):
+        importlib.import_module(f"{package}.{module.name}")

@@ -1,7 +1,9 @@
 """Lazy, cached calls. A step's cache key is the call itself, so it cannot depend on anything else."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Hashable
 from typing import Any, Generic, TypeVar
+from weakref import WeakValueDictionary
 
 from gpexplore.runtime.cache import ByteCache
 from gpexplore.runtime.job import checkpoint
@@ -12,6 +14,9 @@ V = TypeVar("V")
 
 SHARED_CACHE = ByteCache(limit=768 * 2**20)
 
+_steps: "WeakValueDictionary[Hashable, Step[Any]]" = WeakValueDictionary()
+_lock = threading.RLock()
+
 
 class Step(Generic[T]):
     """`function(*inputs, **settings)`, where inputs are hashable values, steps or tuples of them.
@@ -19,28 +24,26 @@ class Step(Generic[T]):
     Of `settings`, only those that the function declares (its keyword-only parameters) are passed and keyed.
     """
 
-    __slots__ = ("_arguments", "_function", "_hash", "_inputs", "cache")
+    __slots__ = ("__weakref__", "_arguments", "_function", "_inputs", "cache")
+    _function: Callable[..., T]
+    _inputs: tuple[Any, ...]
+    _arguments: dict[str, Any]
+    cache: ByteCache
 
-    def __init__(self, function: Callable[..., T], *inputs: Any, settings: Settings | None = None) -> None:
-        self._function = function
-        self._inputs = inputs
-        self._arguments = arguments_for(function, settings or {})
-        self._hash = hash((function, inputs, *self._arguments.values()))
-        self.cache = _cache_of(inputs)
+    def __new__(cls, function: Callable[..., T], *inputs: Any, settings: Settings | None = None) -> "Step[T]":
+        # Equal calls give the same object, so that comparing two steps never walks their inputs.
+        arguments = arguments_for(function, settings or {})
+        call = (function, inputs, *arguments.values())
+        with _lock:
+            step = _steps.get(call)
+            if step is None:
+                step = _steps[call] = super().__new__(cls)
+                step._function, step._inputs, step._arguments = function, inputs, arguments
+                step.cache = _cache_of(inputs)
+        return step
 
     def __call__(self) -> T:
         return self.cache.get(self, self._compute)
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Step)
-            and self._function is other._function
-            and self._arguments == other._arguments
-            and self._inputs == other._inputs
-        )
 
     def _compute(self) -> T:
         inputs = _evaluate(self._inputs)

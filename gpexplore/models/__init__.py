@@ -1,0 +1,1 @@
+"""Fitting and testing: REML, BLUP, association scans, marker selection and validation."""

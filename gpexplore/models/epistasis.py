@@ -1,0 +1,132 @@
+"""The all-pairs interaction scan, and the kernel of chosen pairs."""
+
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from gpexplore.genetics.genotypes import Genotypes, pack, unpack
+from gpexplore.genetics.kernel import Kernel, from_features
+from gpexplore.kernels.pair_scan import COUNT_BITS, LEVELS, TILE, scan_pairs
+from gpexplore.models.gwas import marker_moments, t_from_r2
+from gpexplore.runtime.arrays import Floats, Ints, Words, blocks
+from gpexplore.runtime.threads import spread
+
+# A new word starts where phenotypes have risen by this many SDs. It sets the speed, not the result.
+WORD_RANGE = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class PairScan:
+    """The best pairs of markers as rows, best first, with the |t| of their product term."""
+
+    pairs: Ints
+    t: Floats
+    dof: int
+
+
+def scan_all_pairs(genotypes: Genotypes, individuals: Ints, y: Floats, count: int) -> PairScan:
+    """The `count` pairs with the largest |t| in y ~ 1 + a + b + a·b, ties going by position.
+
+    Pairs whose product follows from their members are skipped. Dosages are rounded.
+    """
+    m, n = genotypes.m, len(y)
+    y = y - y.mean()
+    if m < 2 or n <= 4 or not y.any():
+        return PairScan(np.zeros((0, 2), np.int64), np.zeros(0), n - 4)
+    genotypes, order = genotypes.hard_calls(), np.argsort(y, kind="stable")
+    individuals, y = individuals[order], y[order] / np.linalg.norm(y)
+    slot = _slots(y, WORD_RANGE / np.sqrt(n))
+    words = 2 * (int(slot[-1]) // 128 + 1)
+    word_means = np.bincount(slot // 64, y, words) / np.maximum(np.bincount(slot // 64, minlength=words), 1)
+    level_size = (y[-1] - y[0]) / LEVELS
+    levels = np.rint((word_means - y[0]) / level_size).astype(np.uint32)
+    rounded = levels[slot // 64] * level_size
+    level_zero = -rounded.mean()
+    rounded += level_zero
+
+    tiles = _tiles(genotypes, individuals, slot, words)
+    values = np.zeros((len(genotypes.planes), len(tiles) * TILE))
+    values[:, :m] = genotypes.plane_values.T
+    margins = np.array(
+        [*marker_moments(genotypes, individuals, y), marker_moments(genotypes, individuals, rounded)[2]]
+    )
+    margins[1, margins[1] < 1e-9] = 0
+    weights, spaced_y = (levels << COUNT_BITS | 1).astype(np.uint32), np.bincount(slot, y, 64 * words)
+    error = float(np.linalg.norm(y - rounded)) + 1e-9
+    best = _Best(count)
+
+    def scan(block: slice) -> None:
+        room = (block.stop - block.start) * (m - block.start)
+        found, scores = np.empty(room, np.int64), np.empty(room)
+        size = scan_pairs(
+            tiles, values, margins, weights, spaced_y, n, level_zero, level_size, error,
+            block.start, block.stop, best.threshold, found, scores,
+        )  # fmt: skip
+        best.add(found[:size], scores[:size])
+
+    # The first rows, alone, set a threshold that spares the rest their exact sums.
+    lead = min(m, 2 + 4 * count // m)
+    scan(slice(0, lead))
+    rest = [slice(lead + block.start, lead + block.stop) for block in blocks(m - lead, 32)]
+    spread(scan, rest, "Testing pairs of markers")
+    return PairScan(np.column_stack(np.divmod(best.pairs, m)), t_from_r2(best.scores, n - 4), n - 4)
+
+
+def pair_kernel(genotypes: Genotypes, pairs: Ints) -> Kernel:
+    """EE′, where E has a standardised column (a − 1)(b − 1) for each pair (Ober et al. 2015)."""
+
+    def columns() -> Iterator[Floats]:
+        for block in blocks(len(pairs), 512):
+            product = (genotypes.filled(pairs[block, 0]) - 1) * (genotypes.filled(pairs[block, 1]) - 1)
+            sd = product.std(axis=1)
+            varying = product[sd > 1e-9]
+            yield (varying - varying.mean(axis=1, keepdims=True)) / sd[sd > 1e-9, None]
+
+    return from_features(columns(), len(pairs), genotypes.n)
+
+
+class _Best:
+    """The best pairs so far. Whatever order threads add them in, the final list is the same."""
+
+    def __init__(self, count: int) -> None:
+        self.pairs: Ints = np.zeros(0, np.int64)
+        self.scores: Floats = np.zeros(0)
+        self.threshold = 0.0
+        self._count = count
+        self._lock = threading.Lock()
+
+    def add(self, pairs: Ints, scores: Floats) -> None:
+        with self._lock:
+            pairs, scores = np.append(self.pairs, pairs), np.append(self.scores, np.round(scores, 12))
+            order = np.lexsort((pairs, -scores))[: self._count]
+            self.pairs, self.scores = pairs[order], scores[order]
+            if len(order) == self._count:
+                self.threshold = float(self.scores[-1]) - 1e-11
+
+
+def _slots(sorted_y: Floats, reach: float) -> Ints:
+    """Each individual's bit, such that no word spans more than `reach`."""
+    slots, start, word = [], 0, 0
+    while start < len(sorted_y):
+        stop = min(start + 64, int(np.searchsorted(sorted_y, sorted_y[start] + reach, side="right")))
+        slots.append(64 * word + np.arange(stop - start))
+        start, word = stop, word + 1
+    return np.concatenate(slots)
+
+
+def _tiles(genotypes: Genotypes, individuals: Ints, slot: Ints, words: int) -> Words:
+    source = np.zeros(64 * words, np.int64)
+    source[slot] = individuals
+    occupied = pack(np.isin(np.arange(64 * words), slot))
+    tiles = np.zeros((-(-genotypes.m // TILE), len(genotypes.planes), words, TILE), np.uint64)
+
+    def fill(block: slice) -> None:
+        bits = (
+            pack(unpack(genotypes.store[genotypes.rows[block]], genotypes.n).take(source, axis=2)) & occupied
+        )
+        tiles[block.start // TILE, :, :, : len(bits)] = bits.transpose(1, 2, 0)
+
+    spread(fill, blocks(genotypes.m, TILE))
+    return tiles

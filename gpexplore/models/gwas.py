@@ -1,0 +1,85 @@
+"""The single-marker regression y ~ 1 + x, with missing calls at the marker's mean."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betaln, hyp2f1, stdtr, stdtrit
+
+from gpexplore.genetics.genotypes import Genotypes, pack
+from gpexplore.kernels.bits import plane_sums
+from gpexplore.runtime.arrays import Floats, Ints, blocks, frozen
+from gpexplore.runtime.threads import spread
+
+_BITS_OF_BYTE = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(float)
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """Each marker's t statistic; 0 where it does not vary among the individuals scanned."""
+
+    t: Floats
+    dof: int
+
+    def best(self, count: int) -> Ints:
+        """The `count` markers with the largest |t|, ties going by position, in genome order."""
+        size = np.abs(self.t)
+        cut = np.partition(size, -count)[-count] if count < len(size) else 0
+        tied = np.flatnonzero(size == cut) if cut else np.zeros(0, np.int64)
+        above = np.flatnonzero(size > cut)
+        return np.sort(np.concatenate([above, tied[: count - len(above)]]))
+
+    def passing(self, p_threshold: float) -> Ints:
+        return np.flatnonzero(np.abs(self.t) > -stdtrit(self.dof, p_threshold / 2))
+
+
+def minus_log10_p(t: Floats, dof: int) -> Floats:
+    """The two-sided P-value on the scale of a Manhattan plot, past the point where P underflows."""
+    p = 2 * stdtr(dof, -np.abs(t))
+    tiny = p < 1e-290
+    log_p = np.log(np.where(tiny, 1, p))
+    a, x = dof / 2, dof / (dof + t[tiny] ** 2)
+    log_p[tiny] = (
+        a * np.log(x) + 0.5 * np.log1p(-x) - np.log(a) - betaln(a, 0.5) + np.log(hyp2f1(a + 0.5, 1, a + 1, x))
+    )
+    return -log_p / np.log(10)
+
+
+def t_from_r2(r2: Floats, dof: int) -> Floats:
+    # Rounding makes ties exact where two markers differ only in the allele counted.
+    r2 = np.minimum(np.round(r2, 12), 1 - 1e-12)
+    return np.sqrt(dof * r2 / (1 - r2))
+
+
+def scan_markers(genotypes: Genotypes, individuals: Ints, y: Floats) -> Scan:
+    y = y - y.mean()
+    _, spread_of_x, with_y = marker_moments(genotypes, individuals, y)
+    scale = spread_of_x * (y @ y)
+    r2 = np.divide(with_y**2, scale, out=np.zeros(genotypes.m), where=(spread_of_x > 1e-9) & (scale > 0))
+    return Scan(np.sign(with_y) * t_from_r2(r2, len(y) - 2), len(y) - 2)
+
+
+def marker_moments(genotypes: Genotypes, individuals: Ints, y: Floats) -> tuple[Floats, Floats, Floats]:
+    """Σx, Σ(x − x̄)² and Σxy of each marker over these individuals."""
+    total, squares, with_y = np.empty((3, genotypes.m))
+    spaced = np.zeros((2, -(-genotypes.n // 64) * 64))
+    spaced[0, individuals], spaced[1, individuals] = 1, y
+    members, byte_sums = pack(spaced[0] > 0), spaced[1].reshape(-1, 8) @ _BITS_OF_BYTE
+
+    def add_up(block: slice) -> None:
+        part = genotypes.take(block)
+        if not part.planes:
+            calls = part.filled()[:, individuals]
+            total[block], squares[block], with_y[block] = calls.sum(axis=1), (calls**2).sum(axis=1), calls @ y
+            return
+        values = part.plane_values
+        counts, sums = np.zeros(values.shape, np.int64), np.zeros(values.shape)
+        plane_sums(part.store, frozen(part.rows), members, byte_sums, counts, sums)
+        total[block], squares[block] = (values * counts).sum(axis=1), (values**2 * counts).sum(axis=1)
+        with_y[block] = (values * sums).sum(axis=1)
+
+    spread(
+        add_up,
+        blocks(genotypes.m, 4096) if genotypes.planes else genotypes.marker_blocks(),
+        "Testing markers",
+    )
+    return total, squares - total**2 / len(individuals), with_y

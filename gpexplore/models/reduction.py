@@ -1,0 +1,73 @@
+"""A training kernel in tridiagonal form. It depends on genotypes alone, so all traits share it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gpexplore.genetics.kernel import Kernel
+from gpexplore.kernels.lapack import tridiagonalise
+from gpexplore.kernels.tridiagonal import rotate, solve_shifted
+from gpexplore.models.records import Training
+from gpexplore.runtime.arrays import Floats, frozen
+from gpexplore.runtime.job import checkpoint
+
+
+@dataclass(frozen=True, eq=False)
+class Reduction:
+    """QTQ′ is the p × p cross-product where `features` are given, and the N × N kernel otherwise."""
+
+    training: Training
+    features: Floats | None
+    reflectors: Floats
+    scales: Floats
+    diagonal: Floats
+    off_diagonal: Floats
+
+    def project(self, rows: Floats) -> Floats:
+        """Vectors over the training rows, one to a row, as columns in the basis of T."""
+        if self.features is None:
+            inside = np.array(rows, order="C")
+        else:
+            n = self.features.shape[1]
+            inside = np.array([self.training.scatter(row, n) for row in rows]) @ self.features.T
+        rotate(self.reflectors, self.scales, inside, False)
+        return frozen(inside.T)
+
+    def solve(self, ratio: float, columns: Floats) -> tuple[Floats, Floats, float, float]:
+        """(I + λT)⁻¹·columns, T times that, log|I + λK| and tr((I + λK)⁻¹K)."""
+        return solve_shifted(self.diagonal, self.off_diagonal, float(ratio), frozen(columns))
+
+    def forms(self, ratio: float, plain: Floats, projected: Floats, solved: Floats) -> Floats:
+        """W′(I + λK)⁻¹W, from W′W, project(W) and its solution."""
+        return projected.T @ solved if self.features is None else plain - ratio * (projected.T @ solved)
+
+    def restore(self, ratio: float, vector: Floats, solved: Floats) -> Floats:
+        """(I + λK)⁻¹·vector, from the solution of its projection."""
+        inside = np.array([solved])
+        rotate(self.reflectors, self.scales, inside, True)
+        if self.features is None:
+            return inside[0]
+        return vector - ratio * self.training.gather(inside[0] @ self.features)
+
+
+def training_block(kernel: Kernel, training: Training) -> Floats:
+    block = kernel.between(training.individual, training.individual)
+    if (training.loading != 1).any():
+        block *= training.loading
+        block *= training.loading[:, None]
+    return block
+
+
+def reduce_kernel(kernel: Kernel, training: Training) -> Reduction:
+    checkpoint("Decomposing the relationship matrix")
+    features = kernel.features
+    if features is None or len(features) >= len(training.individual):
+        features, matrix = None, training_block(kernel, training)
+    elif (training.loading == 1).all() and 2 * len(training.individual) > kernel.n:
+        held_out = np.delete(features, training.individual, axis=1)
+        matrix = kernel.square - held_out @ held_out.T
+    else:
+        used = training.gather(features)
+        matrix = used @ used.T
+    diagonal, off_diagonal, scales = tridiagonalise(matrix) if len(matrix) else (np.zeros(0),) * 3
+    return Reduction(training, features, *map(frozen, (matrix, scales, diagonal, off_diagonal)))

@@ -1,0 +1,39 @@
+"""Expected accuracy of additive prediction. All return the squared correlation with the genetic value."""
+
+import math
+
+import numpy as np
+
+from gpexplore.genetics.kernel import Kernel
+from gpexplore.kernels.tridiagonal import MAX_RATIO
+from gpexplore.models.reduction import Reduction
+
+
+def daetwyler(n_training: float, h2: float, segments: float) -> float:
+    theta = n_training * h2 / segments
+    return theta / (1 + theta)
+
+
+def corrected_daetwyler(n_training: float, h2: float, segments: float) -> float:
+    """Solves acc² = θ/(θ + 1 − h²acc²): what is predicted no longer acts as noise."""
+    theta = n_training * h2 / segments
+    return 2 * theta / (1 + theta + math.sqrt(max(0.0, (1 + theta) ** 2 - 4 * h2 * theta)))
+
+
+def effective_segments(kernel: Kernel) -> float:
+    """Me = 1/var(off-diagonal relationships)."""
+    n, diagonal = kernel.n, kernel.diagonal()
+    pairs = n * (n - 1)
+    mean = (kernel.times(np.ones(n)).sum() - diagonal.sum()) / pairs
+    variance = (np.vdot(kernel.square, kernel.square) - diagonal @ diagonal) / pairs - mean**2
+    return float(1 / variance) if variance > 1e-15 else math.inf
+
+
+def spectral(reduction: Reduction, h2: float) -> float:
+    """(1 − 1/mean(1/v))/h², with v = h²d + 1 − h² over the training kernel's eigenvalues d."""
+    if not h2 or not len(reduction.diagonal):
+        return 0.0
+    ratio = min(h2 / max(1 - h2, 1e-300), MAX_RATIO)
+    trace = reduction.solve(ratio, np.zeros((len(reduction.diagonal), 1)))[3]
+    mean_inverse = (1 + ratio) * (1 - ratio * trace / len(reduction.training.individual))
+    return min(1.0, max(0.0, (1 - 1 / mean_inverse) / h2))

@@ -1,0 +1,55 @@
+"""Scenario files: TOML with one line to a setting."""
+
+import json
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from gpexplore.runtime.errors import UserError
+from gpexplore.runtime.registry import Settings
+from gpexplore.scenario.sources import PUBLIC_PREFIX
+from gpexplore.scenario.values import plain
+
+# Of scenario files and links. The defaults are part of it, since a setting that is left out takes its default.
+FORMAT = 1
+
+
+def check_format(version: object, what: str) -> None:
+    if str(version) != str(FORMAT):
+        raise UserError(
+            f"{what} has format {str(version)[:20]}, but this version reads format {FORMAT}. Update gpexplore."
+        )
+
+
+def parse_scenario(text: str, name: str) -> dict[str, Any]:
+    """The settings in a scenario file, not yet checked."""
+    try:
+        settings = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(
+            f'{name} is not valid TOML: {error}. Write one setting to a line, as in H2 = 0.4 or model = "epi".'
+        ) from None
+    check_format(settings.pop("format", FORMAT), name)
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            raise UserError(f"{name} has a table [{key}], but settings stand on their own. Delete that line.")
+    return settings
+
+
+def read_scenario(path: Path) -> dict[str, Any]:
+    try:
+        settings = parse_scenario(path.read_text(encoding="utf-8-sig"), path.name)
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.") from None
+    genotypes = settings.get("genotypes")
+    if genotypes and isinstance(genotypes, str) and not genotypes.startswith(PUBLIC_PREFIX):
+        settings["genotypes"] = path.parent / Path(genotypes).expanduser()
+    return settings
+
+
+def scenario_text(given: Settings) -> str:
+    # JSON spells numbers, truth values and strings as TOML does.
+    lines = [f"{name} = {json.dumps(plain(value), ensure_ascii=False)}" for name, value in given.items()]
+    return "\n".join([f"format = {FORMAT}", *lines, ""])

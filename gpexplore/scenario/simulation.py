@@ -1,0 +1,253 @@
+"""A scenario: the settings of a simulated population and trait, and of their analysis."""
+
+from gpexplore.models.terms import MODELS
+from gpexplore.models.validation import SCHEMES
+from gpexplore.runtime.errors import UserError
+from gpexplore.runtime.registry import Settings
+from gpexplore.scenario.analysis import COUNTS, FREQUENCIES, R2_LIMITS, Analysis, map_notes, uses_panel
+from gpexplore.scenario.declare import (
+    POPULATION, TRAIT, VALIDATION, always, choice, data_source, real, registered, switch, text, twentieths, whole,
+)  # fmt: skip
+from gpexplore.simulation.architectures import ARCHITECTURES, causal_counts, loci_needed
+from gpexplore.simulation.populations import POPULATIONS
+from gpexplore.simulation.traits import too_few_loci
+
+SIZES = (50, 100, 150, 205, 300, 400, 500, 700, 1000, 1500, 2000, 2500, 5000)
+# How far the pool that a genome yields may lie above its expected size.
+POOL_MARGIN = 2.0
+
+
+def draws_causal_loci(settings: Settings) -> bool:
+    """A pedigree sets its QTL aside itself."""
+    return "pedigree" not in POPULATIONS[settings["population"]].provides
+
+
+def _prunes(settings: Settings) -> bool:
+    return draws_causal_loci(settings) and not POPULATIONS[settings["population"]].all_eligible
+
+
+def _has_qtl(settings: Settings) -> bool:
+    return ARCHITECTURES[settings["architecture"]].has_qtl
+
+
+def _expected_pool(settings: Settings) -> float | None:
+    pool = POPULATIONS[settings["population"]].pool(settings)
+    return pool if pool is None or settings["causal_region"] == "anywhere" else pool / 3
+
+
+def _as_many_as_fit(settings: Settings, usual: int, loci_each: int) -> int:
+    """The usual number, or the largest round one that a small genome holds with room for a mixture."""
+    pool = _expected_pool(settings)
+    return max(
+        (count for count in COUNTS if count <= usual and (pool is None or count * loci_each <= 0.42 * pool)),
+        default=1,
+    )
+
+
+class Scenario(Analysis):
+    """The settings of one simulation. Those left out take defaults that suit the others.
+
+    A scenario does not change; `replace` gives a changed copy.
+    """
+
+    population = registered(
+        "coalescent",
+        POPULATIONS,
+        "Genotypes",
+        "Where the genotypes come from.",
+        POPULATION,
+        main=True,
+        when=always,
+    )
+    genotypes = data_source("Data set", "The genotypes to simulate traits on.", POPULATION, main=True)
+    design = choice(
+        "carre", {"carre": "Carré's small design", "qtlmas-lookalike": "QTLMAS XII look-alike"},
+        "Design", "Defaults for the pedigree's size, genome and trait.", POPULATION, main=True,
+    )  # fmt: skip
+    n = whole(
+        1000,
+        (20, 200_000),
+        "Individuals",
+        "Training and test individuals together.",
+        POPULATION,
+        main=True,
+        stops=SIZES,
+    )
+    inbred = switch(
+        True, "Inbred lines", "Homozygous lines (0 or 2), or outbred individuals (0, 1 or 2).", POPULATION
+    )
+    doubled_haploid = switch(
+        False, "Doubled haploids", "Lines doubled from the F1's gametes, with half the recombination of selfed ones.",
+        POPULATION, when=lambda s: s["inbred"] and "doubled_haploid" in POPULATIONS[s["population"]].settings,
+    )  # fmt: skip
+    ne = whole(
+        10_000, (10, 10_000_000), "Effective size Ne", "A larger population has more variants and less LD.",
+        POPULATION, stops=(1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000, 1_000_000),
+    )  # fmt: skip
+    chromosomes = whole(
+        10,
+        (1, 100),
+        "Chromosomes",
+        "They are inherited independently.",
+        POPULATION,
+        stops=(1, 2, 3, 4, 5, 6, 8, 10, 20, 30),
+    )
+    length_mb = real(
+        2, (0.001, 500), "Chromosome length (Mb)", "Mutation and recombination are 10⁻⁸ per base.",
+        POPULATION, stops=(0.1, 0.2, 0.5, 1, 2, 3, 5, 10),
+    )  # fmt: skip
+    length_cm = real(
+        100, (1, 1000), "Chromosome length (cM)", "A meiosis has one crossover per 100 cM on average.",
+        POPULATION, stops=(10, 20, 50, 100, 150, 200),
+    )  # fmt: skip
+    markers_per_chromosome = whole(
+        2000, (2, 50_000), "Markers per chromosome", "The density of the marker panel.",
+        POPULATION, stops=(5, 10, 20, 50, 100, 200, 500, 1000, 2000),
+    )  # fmt: skip
+    n_loci = whole(
+        2000, (1, 2_000_000), "Loci", "Independent loci, of which the causal ones are a part.",
+        POPULATION, stops=(100, 200, 500, 1000, 2000, 5000, 10_000, 20_000),
+    )  # fmt: skip
+    subpopulations = whole(
+        3, (2, 12), "Subpopulations", "They are of equal size.", POPULATION, stops=range(2, 7)
+    )
+    fst = real(
+        0.1, (0.005, 0.9), "Divergence (F_ST)", "The share of genetic variance that lies between subpopulations.",
+        POPULATION, stops=(0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5),
+    )  # fmt: skip
+    admixed_share = real(
+        0.15, (0, 0.9), "Admixed individuals", "The share with ancestors in several subpopulations.",
+        POPULATION, stops=twentieths(0, 10), percent=True,
+    )  # fmt: skip
+    founders = whole(
+        25,
+        (4, 5000),
+        "Founders",
+        "They have genotypes but no phenotypes.",
+        POPULATION,
+        stops=(10, 25, 50, 100, 165),
+    )
+    generations = whole(4, (2, 50), "Generations", "Bred after the founders.", POPULATION, stops=range(2, 11))
+    offspring = whole(
+        40, (4, 20_000), "Offspring per generation", "n is the founders plus this many in each generation.",
+        POPULATION, stops=(10, 20, 40, 60, 100, 200, 500, 1500),
+    )  # fmt: skip
+    sires = whole(
+        0, (0, 2000), "Sires", "Males used in each generation; 0 with dams 0 gives random mating.",
+        POPULATION, stops=(0, 1, 2, 3, 5, 10, 15), zero="random mating",
+    )  # fmt: skip
+    dams = whole(
+        0, (0, 5000), "Dams", "Females used in each generation, each with one sire and one full-sib family.",
+        POPULATION, stops=(0, 2, 4, 5, 8, 10, 20, 50, 150), zero="random mating",
+    )  # fmt: skip
+    only_chromosome = text(
+        "Only this chromosome", "Its name in the data; empty for the whole genome.", POPULATION
+    )
+
+    architecture = registered(
+        "additive", ARCHITECTURES, "Gene action", "How loci combine into the genetic value.",
+        TRAIT, main=True, when=draws_causal_loci,
+    )  # fmt: skip
+    H2 = real(
+        0.6, (0, 1), "Heritability H²", "The genetic share of the phenotypic variance: V_g/(V_g + V_e).",
+        TRAIT, main=True, stops=twentieths(0, 20), when=always, live=True, digits=2,
+    )  # fmt: skip
+    n_qtl = whole(
+        100, (1, 1_000_000), "Additive loci", "How many QTL act on their own.", TRAIT, main=True, stops=COUNTS,
+        when=lambda s: _has_qtl(s) and not s["qtl_fraction"], suits=lambda s: _as_many_as_fit(s, 100, 1),
+    )  # fmt: skip
+    n_pairs = whole(
+        50, (1, 100_000), "Interacting pairs", "How many pairs of loci act together.", TRAIT, main=True,
+        stops=COUNTS[:-1], suits=lambda s: _as_many_as_fit(s, 50, 2),
+    )  # fmt: skip
+    additive_share = real(
+        0.5, (0, 1), "Additive share", "The part of the genetic variance that the additive loci cause.",
+        TRAIT, main=True, stops=twentieths(0, 20), percent=True, live=True,
+    )  # fmt: skip
+    qtl_share = real(
+        0.5, (0, 1), "QTL share", "The part of the genetic variance due to QTL; the rest is infinitesimal.",
+        TRAIT, main=True, stops=twentieths(0, 20), percent=True, live=True,
+    )  # fmt: skip
+    effects = choice(
+        "gamma", {"gamma": "Gamma: a few are large", "normal": "Normal, standardized"}, "Effect sizes",
+        "Gamma(0.4, 1.66) with a random sign, or normal on standardized genotypes.", TRAIT, when=always,
+    )  # fmt: skip
+    qtl_fraction = real(
+        0, (0, 1), "QTL as a share of the pool", "If above 0, this share of the pool are QTL, in place of n_qtl.",
+        TRAIT, stops=(0, 0.01, 0.05, 0.1, 0.25, 0.5, 1), percent=True, zero="off",
+        when=lambda s: draws_causal_loci(s) and _has_qtl(s),
+    )  # fmt: skip
+    causal_maf = real(
+        0.25, (0, 0.49), "Rarest causal locus (MAF)", "Causal loci have a minor allele frequency above this.",
+        TRAIT, stops=FREQUENCIES, when=draws_causal_loci,
+    )  # fmt: skip
+    causal_r2 = real(
+        0.05, (0.001, 1), "Most LD among causal loci", "Causal loci come from a pool pruned to an r² of at most this.",
+        TRAIT, stops=R2_LIMITS, when=_prunes,
+    )  # fmt: skip
+    causal_region = choice(
+        "anywhere", {"anywhere": "Anywhere", "high-ld": "In high LD", "low-ld": "In low LD"}, "Causal loci lie",
+        "The whole pool, or the third of it with the most or the least LD to its neighbours.", TRAIT, when=_prunes,
+    )  # fmt: skip
+    hide_causal = switch(
+        False, "Causal loci are not markers", "Leave them off the panel, so that markers can only tag them.",
+        TRAIT, when=lambda s: draws_causal_loci(s) and uses_panel(s),
+    )  # fmt: skip
+
+    replicates = whole(
+        8, (1, 100_000), "Simulated traits", "Independent replicates, over which results are averaged.",
+        VALIDATION, main=True, stops=(1, 2, 4, 8, 16, 30, 50, 100, 200), when=always,
+    )  # fmt: skip
+
+    @classmethod
+    def derived(cls) -> Settings:
+        # Simulated genomes drop, as they go, the variants that are too rare for any use.
+        return {"rarest": lambda s: min(s["maf"], s["causal_maf"])}
+
+    def check(self) -> None:
+        settings = self.settings
+        population = POPULATIONS[self.population]
+        smallest, largest = population.smallest(settings), population.largest(settings)
+        if largest is not None and self.n > largest:
+            raise UserError(f"n is {self.n:,}, but {self.genotypes} has only {largest:,} individuals.", "n")
+        if self.n < smallest:
+            raise UserError(
+                f"n is {self.n:,}, but this population needs at least {smallest:,} individuals.", "n"
+            )
+        if self.genotypes is not None and "genotypes" not in population.settings:
+            raise UserError(
+                "genotypes is used only by population=data: set that too, or leave it out.", "genotypes"
+            )
+        for entry in self.entries(settings):
+            entry.check(settings)
+        if self.genotypes is not None:
+            map_notes(settings, self.genotypes.step().genotypes.map)
+        self._check_needs(population.provides)
+        if not draws_causal_loci(settings):
+            if self.qtl_fraction or self.causal_region != "anywhere":
+                name = "qtl_fraction" if self.qtl_fraction else "causal_region"
+                raise UserError(
+                    f"A pedigree draws its own n_qtl QTL, so {name} cannot apply. Leave it out.", name
+                )
+        elif (pool := _expected_pool(settings)) is not None:
+            exact = population.all_eligible
+            if loci_needed(settings) > (pool if exact else POOL_MARGIN * pool + 20):
+                raise too_few_loci(
+                    *causal_counts(settings), f"{pool:,.0f}" if exact else f"about {pool:,.0f}"
+                )
+
+    def _check_needs(self, provides: tuple[str, ...]) -> None:
+        if MODELS[self.model].needs_pedigree and "pedigree" not in provides:
+            raise UserError(
+                f"model={self.model} needs a pedigree: set population=pedigree, or another model.", "model"
+            )
+        needed = {"groups": "groups", "generation": "pedigree"}.get(SCHEMES[self.validation].labels or "")
+        if needed and needed not in provides:
+            able = " or ".join(entry.name for entry in POPULATIONS.in_order() if needed in entry.provides)
+            raise UserError(f"validation={self.validation} needs population={able}.", "validation")
+        if "test_set" in SCHEMES[self.validation].settings and not self.test_set:
+            raise UserError("validation=chosen needs the individuals to test, in test_set.", "test_set")
+        if self.pcs > self.n // 4:
+            raise UserError(f"{self.pcs} principal components are too many for {self.n} individuals.", "pcs")
+        if self.clusters > self.n // 3 and "clusters" in SCHEMES[self.validation].settings:
+            raise UserError(f"{self.clusters} clusters are too many for {self.n} individuals.", "clusters")

@@ -1,0 +1,50 @@
+"""The user's own genotypes, as a population to simulate traits on."""
+
+from typing import Protocol
+
+import numpy as np
+
+from gpexplore.genetics.genotypes import Genotypes
+from gpexplore.runtime.errors import UserError
+from gpexplore.runtime.random import Stream, generator
+from gpexplore.runtime.registry import Settings
+from gpexplore.simulation.populations.registry import POPULATIONS, Population, PopulationEntry
+
+
+def _read(settings: Settings) -> Genotypes:
+    if settings["genotypes"] is None:
+        raise UserError("population=data needs genotypes: set genotypes to a file, or load one.", "genotypes")
+    return settings["genotypes"].step().genotypes
+
+
+class HasGenotypes(Protocol):
+    @property
+    def genotypes(self) -> Genotypes: ...
+
+
+@POPULATIONS.register(
+    "data",
+    PopulationEntry(
+        label="Real genotypes",
+        citation="Mathew et al. 2018",
+        order=6,
+        defaults={"n": lambda s: _read(s).n, "causal_maf": 0.05, "causal_r2": 0.2},
+        also_reads=("genotypes", "n"),
+        loci=lambda settings: _read(settings).m,
+        base_size=lambda settings: _read(settings).n,
+        largest=lambda settings: _read(settings).n,
+    ),
+)
+def data(dataset: HasGenotypes, *, only_chromosome: str, seed: int) -> Population:
+    """Simulated traits on real genotypes. A smaller n takes a random subset of the individuals."""
+    genotypes = dataset.genotypes
+    if only_chromosome:
+        names = genotypes.map.chromosome_names
+        if only_chromosome not in names:
+            raise UserError(
+                f"These genotypes have no chromosome {only_chromosome}; they have {', '.join(names[:30])}.",
+                "only_chromosome",
+            )
+        genotypes = genotypes.take(genotypes.map.chromosome == names.index(only_chromosome))
+    order = generator(seed, Stream.POPULATION).permutation(np.arange(genotypes.n))
+    return Population(genotypes.individuals(order))

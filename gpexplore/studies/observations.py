@@ -1,0 +1,157 @@
+"""A phenotype table as records to fit: the trait, its fixed effects, weights and groups."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gpexplore.io.dataset import Dataset
+from gpexplore.io.phenotypes import Phenotypes
+from gpexplore.io.wording import counted
+from gpexplore.models.records import Records
+from gpexplore.runtime.arrays import Bools, Floats, Ints
+from gpexplore.runtime.errors import UserError
+from gpexplore.studies.cohort import Cohort
+
+MIN_INDIVIDUALS = 8
+MAX_FIXED_EFFECTS = 2000
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Which columns of the phenotype table do what. The trait may be left out where there is only one."""
+
+    trait: str | None = None
+    covariates: tuple[str, ...] = ()
+    weights: str | None = None
+    groups: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    trait: str
+    rows: Ints  # of the phenotype table
+    values: Floats
+    records: Records
+    group: Ints | None  # indexes group_names; −1 always trains
+    group_names: tuple[str, ...]
+    notes: tuple[str, ...]
+
+
+def choose_trait(table: Phenotypes, columns: Columns) -> str:
+    others = (*columns.covariates, columns.weights, columns.groups)
+    if columns.trait is not None:
+        if columns.trait in others:
+            raise UserError(
+                f"{columns.trait} is the trait, so it cannot also be a covariate, weight or group.", "trait"
+            )
+        return columns.trait
+    candidates = [name for name in table.trait_names() if name not in others]
+    if not candidates:
+        raise UserError(
+            f"No column of the phenotypes holds numbers; they are {', '.join(table.columns)}.", "trait"
+        )
+    if len(candidates) > 1:
+        raise UserError(
+            f"The phenotypes have several traits; choose one with --trait: {', '.join(candidates)}.", "trait"
+        )
+    return candidates[0]
+
+
+def observe(dataset: Dataset, cohort: Cohort, columns: Columns) -> Observations:
+    table = dataset.phenotypes
+    if table is None:
+        raise UserError("These data have no phenotypes. Give a phenotype file.", "phenotypes")
+    notes: list[str] = []
+
+    def numbers(column: str) -> Floats:
+        values, said = table.numbers(column)
+        notes.extend(said)
+        return values
+
+    def require(known: Bools, lacking: str) -> None:
+        if dropped := int(np.count_nonzero(used & ~known)):
+            notes.append(f"Left out {counted(dropped, 'record')} without {lacking}.")
+            used[~known] = False
+
+    trait = choose_trait(table, columns)
+    place = {name: index for index, name in enumerate(cohort.ids)}
+    individual = np.array([place.get(name, -1) for name in table.ids])
+    values, used = numbers(trait), individual >= 0
+    require(np.isfinite(values), f"a value for {trait}")
+    covariates = {}
+    for name in dict.fromkeys(columns.covariates):
+        # A column that is numbers but for a remark is refused, not turned into a factor.
+        covariates[name] = numbers(name) if name in table.trait_names() else _codes(table.labels(name))[0]
+        require(
+            np.isfinite(covariates[name]) if name in table.trait_names() else covariates[name] >= 0,
+            f"a value for {name}",
+        )
+    weights = numbers(columns.weights) if columns.weights else np.ones(len(values))
+    if (negative := np.flatnonzero(used & (weights < 0))).size:
+        row = negative[0]
+        raise UserError(
+            f"{columns.weights} is {weights[row]:g} for {table.ids[row]}, but a weight cannot be negative.",
+            "weights",
+        )
+    require(weights > 0, f"a positive weight in {columns.weights}")
+
+    rows = np.flatnonzero(used)
+    _check_enough(trait, values[rows], individual[rows], len(dataset.ids))
+    fixed = _design({name: column[rows] for name, column in covariates.items()}, len(rows), notes)
+    if repeated := len(rows) - len(np.unique(individual[rows])):
+        notes.append(f"{counted(repeated, 'record')} repeat an individual; each counts as an observation.")
+    group, group_names = None, ()
+    if columns.groups:
+        labels = table.labels(columns.groups)
+        group, group_names = _codes(tuple(labels[row] for row in rows))
+        if ungrouped := int(np.count_nonzero(group < 0)):
+            notes.append(
+                f"{counted(ungrouped, 'record')} without a {columns.groups} always train and are never tested."
+            )
+    records = Records(individual[rows], fixed, weights[rows])
+    return Observations(trait, rows, values[rows], records, group, group_names, tuple(notes))
+
+
+def _codes(labels: tuple[str | None, ...]) -> tuple[Ints, tuple[str, ...]]:
+    names = tuple(sorted({label for label in labels if label is not None}))
+    index = {name: code for code, name in enumerate(names)}
+    return np.array([-1 if label is None else index[label] for label in labels], np.int64), names
+
+
+def _check_enough(trait: str, values: Floats, individual: Ints, n_genotyped: int) -> None:
+    count = len(np.unique(individual[individual < n_genotyped]))
+    if count < MIN_INDIVIDUALS:
+        raise UserError(
+            f"Only {counted(count, 'genotyped individual')} have a value for {trait}; at least {MIN_INDIVIDUALS} are needed.",
+            "trait",
+        )
+    if not np.ptp(values):
+        raise UserError(
+            f"{trait} has the same value, {values[0]:g}, in every record, so there is nothing to predict.",
+            "trait",
+        )
+
+
+def _design(covariates: dict[str, Floats | Ints], size: int, notes: list[str]) -> Floats:
+    """The intercept, a standardised slope for each numeric covariate and a column for each later factor level."""
+    design = np.ones((size, 1))
+    rank = 1
+    for name, column in covariates.items():
+        if column.dtype.kind == "f":
+            added = ((column - column.mean()) / (column.std() if np.ptp(column) else np.inf))[:, None]
+            notes.append(f"Fitted {name} as a slope.")
+        else:
+            levels = np.unique(column)
+            if design.shape[1] + len(levels) > min(MAX_FIXED_EFFECTS, size - MIN_INDIVIDUALS // 2):
+                raise UserError(
+                    f"{name} has {len(levels):,} levels in {size:,} records, too many to fit.", "covariates"
+                )
+            added = (column[:, None] == levels[1:]).astype(float)
+            notes.append(f"Fitted {name} as a factor with {counted(len(levels), 'level')}.")
+        wider = np.hstack([design, added])
+        wider_rank = np.linalg.matrix_rank(wider, rtol=1e-9)
+        if wider_rank == rank:
+            notes[-1] = f"Dropped the covariate {name}, which is constant or follows from the others."
+        else:
+            design, rank = wider, wider_rank
+    return design

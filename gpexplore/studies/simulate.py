@@ -1,0 +1,123 @@
+"""The steps from a scenario to one replicate's population, trait and trial. Nothing runs until it is asked for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gpexplore.genetics.genotypes import Genotypes
+from gpexplore.genetics.relatives import Relatives
+from gpexplore.models.records import Records
+from gpexplore.models.trial import Trial, Truth
+from gpexplore.runtime.arrays import Ints
+from gpexplore.runtime.steps import Step
+from gpexplore.scenario import Scenario
+from gpexplore.scenario.simulation import draws_causal_loci
+from gpexplore.simulation import traits
+from gpexplore.simulation.architectures import ARCHITECTURES, causal_counts
+from gpexplore.simulation.populations import POPULATIONS, Population
+from gpexplore.simulation.traits import Causal, GeneticValues
+from gpexplore.studies.panel import by_record, marker_panel, structure_labels, with_components
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    sample: Step[Population]
+    causal: Step[Causal]
+    genetic: Step[GeneticValues]  # with variance 1; the trait's are √H² times these
+    trial: Trial
+
+
+def simulate(scenario: Scenario, replicate: int) -> Simulation:
+    settings = scenario.settings
+    entry, architecture = POPULATIONS[scenario.population], ARCHITECTURES[scenario.architecture]
+    origin = scenario.genotypes.step if scenario.genotypes else replicate if entry.redrawn else 0
+    base = Step(entry.function, origin, settings={**settings, "n": entry.base_size(settings)})
+    sample = Step(Population.head, base, scenario.n)
+    loci, share = Step(_genotypes, sample), architecture.additive_share(settings)
+
+    if bred := not draws_causal_loci(settings):
+        causal = Step(traits.reserved_causal, base)
+        genetic = Step(traits.breeding_values, base, causal, replicate, settings=settings)
+    else:
+        pool = _pool(scenario, base, scenario.causal_maf, scenario.causal_r2)
+        if scenario.causal_region != "anywhere":
+            pool = Step(traits.pool_by_ld, base, pool, scenario.causal_region == "high-ld")
+        n_qtl, n_pairs = causal_counts(settings)
+        fraction = scenario.qtl_fraction if architecture.has_qtl else 0
+        causal = Step(traits.draw_causal, pool, n_qtl, fraction, n_pairs, replicate, settings=settings)
+        genetic = Step(
+            traits.genetic_values, sample, causal, architecture.function, share, replicate, settings=settings
+        )
+
+    causal_loci = Step(_causal_loci, causal)
+    panel = Step(marker_panel, loci, causal_loci if bred or scenario.hide_causal else None, settings=settings)
+    # Structure comes from markers that all replicates share, so that they also share their folds.
+    shared_panel = panel if bred else Step(marker_panel, loci, None, settings=settings)
+    records = with_components(Step(_records, sample), shared_panel, settings)
+    labels = structure_labels(records, shared_panel, settings)
+    if "groups" in entry.provides:
+        labels["groups"] = labels["generation"] = Step(_group_labels, records, sample)
+    if "admixed" in entry.provides:
+        labels["admixed"] = Step(_admixed_labels, records, sample)
+    trial = Trial(
+        settings,
+        scenario.n,
+        panel,
+        pair_pool=Step(_on_panel, loci, _pool(scenario, base, scenario.scan_maf, scenario.scan_r2), panel),
+        records=records,
+        phenotypes=Step(traits.phenotypes, sample, genetic, replicate, settings=settings),
+        labels=labels,
+        relatives=Step(_relatives, sample) if bred else None,
+        truth=Truth(
+            loci, causal_loci, Step(_causal_pairs, causal), architecture.has_pairs, share, founder_scale=bred
+        ),
+    )
+    return Simulation(sample, causal, genetic, trial)
+
+
+def at_size(scenario: Scenario, n: int) -> Scenario:
+    """The same scenario with n individuals."""
+    given = {name: value for name, value in scenario.given.items() if name != "offspring"}
+    return scenario if n == scenario.n else Scenario(**{**given, "n": n})
+
+
+def _pool(scenario: Scenario, base: Step[Population], maf: float, r2: float) -> Step[Ints]:
+    if POPULATIONS[scenario.population].all_eligible and maf <= scenario.causal_maf:
+        return Step(traits.every_locus, base)
+    return Step(traits.pruned_pool, base, maf, r2)
+
+
+def _genotypes(sample: Population) -> Genotypes:
+    return sample.genotypes
+
+
+def _causal_loci(causal: Causal) -> Ints:
+    return causal.loci
+
+
+def _causal_pairs(causal: Causal) -> Ints:
+    return causal.pairs
+
+
+def _on_panel(loci: Genotypes, pool: Ints, panel: Genotypes) -> Genotypes:
+    return panel.take(np.isin(panel.rows, loci.rows[pool]))
+
+
+def _records(sample: Population) -> Records:
+    individual = sample.phenotyped
+    return Records(individual, np.ones((len(individual), 1)), np.ones(len(individual)))
+
+
+def _group_labels(records: Records, sample: Population) -> Ints:
+    assert sample.group is not None
+    return by_record(records, sample.group)
+
+
+def _admixed_labels(records: Records, sample: Population) -> Ints:
+    assert sample.admixed is not None
+    return by_record(records, sample.admixed.astype(np.int64))
+
+
+def _relatives(sample: Population) -> Relatives:
+    assert sample.pedigree is not None
+    return Relatives(sample.pedigree, np.arange(sample.genotypes.n), sample.genotypes.n)
