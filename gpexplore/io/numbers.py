@@ -44,8 +44,8 @@ def parse_numbers(
 
 def _decimal_mark(table: Table, text: str, in_column: set[str]) -> str | None:
     """For a cell such as 1.234 or 1,234: the mark of its column, else its table, else its file type."""
-    if table.separator == WORKBOOK and "." in text:
-        return "point"  # a numeric cell, which has no notation of its own
+    if table.separator == WORKBOOK and "." in text and "comma" not in table.decimal_marks:
+        return "point"  # nothing suggests that it is text and not a numeric cell
     marks = in_column or table.decimal_marks
     if marks:
         return next(iter(marks)) if len(marks) == 1 else None

@@ -9,12 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from gpexplore.io import limits
-from gpexplore.io.cells import clean
+from gpexplore.io.cells import clean, is_number, readings
 from gpexplore.io.text import first_bytes, open_bytes
 from gpexplore.runtime.errors import UserError, did_you_mean
 from gpexplore.runtime.job import Cancelled, checkpoint
 
 ADVICE = "Save the sheet as CSV UTF-8."
+
+
+class _Fraction(str):
+    """The text of a cell that holds a number, whose point is therefore a decimal point."""
 
 
 def is_workbook(path: Path) -> bool:
@@ -39,7 +43,7 @@ def read_sheet(path: Path, sheet: str | None, known: Collection[str], notes: lis
             chosen = _choose_sheet(path, book.worksheets, sheet, known)
             if len(book.worksheets) > 1:
                 notes.append(f"Read the sheet {chosen.title} of {path.name}.")
-            return list(_rows(path, chosen))
+            return _unmistakable(list(_rows(path, chosen)))
         except (UserError, Cancelled):
             raise
         except Exception:  # damage surfaces as whatever the zip, XML or style code happens to raise
@@ -83,6 +87,19 @@ def _rows(path: Path, sheet: Any) -> Iterator[list[str]]:
         yield [_shown(cell) for cell in row]
 
 
+def _unmistakable(rows: list[list[str]]) -> list[list[str]]:
+    """Beside numbers typed as text with commas, write the number 1.234 as 1.2340, so that it is not 1234."""
+    if not any("," in cell and is_number(clean(cell)) for row in rows for cell in row):
+        return rows
+    return [
+        [
+            cell + "0" if isinstance(cell, _Fraction) and None not in readings(cell) and "." in cell else cell
+            for cell in row
+        ]
+        for row in rows
+    ]
+
+
 def _shown(cell: Any) -> str:
     value = cell.value
     if value is None:
@@ -95,4 +112,4 @@ def _shown(cell: Any) -> str:
         # The format 0000 shows 101 as 0101.
         padding = cell.number_format
         return str(int(value)).zfill(len(padding) if set(padding) == {"0"} and value >= 0 else 0)
-    return str(value)
+    return _Fraction(value) if isinstance(value, float) else str(value)

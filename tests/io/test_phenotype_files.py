@@ -159,3 +159,8 @@ def test_two_sheets_need_the_option(workbook):
     with pytest.raises(UserError, match="--sheet"):
         read(path)
     assert read(path, sheet="late").numbers("y")[0] == [2]
+
+
+def test_workbook_of_text_with_points_between_thousands(workbook):
+    path = workbook(data=[["id", "x", "y"], ["a", "1,5", "1.250"], ["b", "2,25", "900"]])
+    assert_array_equal(read(path).numbers("y")[0], [1250, 900])
