@@ -54,9 +54,7 @@ class Genotypes:
         missing, ones, twos = counts
         called, total = np.maximum(n - missing, 1), ones + 2 * twos
         variance = (called * (ones + 4 * twos) - total**2) / (called * n)
-        return cls(
-            n, frozen(bits), planes, np.arange(len(bits)), marker_map, total / called, variance, missing
-        )
+        return cls(n, frozen(bits), planes, np.arange(len(bits)), marker_map, total / called, variance, missing)
 
     @classmethod
     def from_dosages(cls, dosages: Floats, marker_map: MarkerMap) -> "Genotypes":
@@ -129,9 +127,7 @@ class Genotypes:
         stored = self.store[self.rows[markers]]
         if not self.planes:
             return stored.astype(np.float64)
-        return _plane_totals(
-            stored, np.array([np.nan if v == MISSING else v for v in self.planes], float), self.n
-        )
+        return _plane_totals(stored, np.array([np.nan if v == MISSING else v for v in self.planes], float), self.n)
 
     def filled(self, markers: Array | slice = slice(None)) -> Floats:
         """Markers × individuals, with each missing call at its marker's mean."""
@@ -157,18 +153,14 @@ class Genotypes:
 
     def by_individual(self, per_marker: Floats) -> Floats:
         """Z·vector."""
-        return sum(
-            (per_marker[block] @ self.centred(block) for block in self.marker_blocks()), np.zeros(self.n)
-        )
+        return sum((per_marker[block] @ self.centred(block) for block in self.marker_blocks()), np.zeros(self.n))
 
     def marker_blocks(self) -> list[slice]:
         return blocks(self.m, BLOCK_CELLS // self.n)
 
     def individuals(self, chosen: Ints) -> "Genotypes":
         """These individuals, with frequencies counted afresh."""
-        return Genotypes.from_calls(
-            (self.calls(block)[:, chosen] for block in self.marker_blocks()), self.map
-        )
+        return Genotypes.from_calls((self.calls(block)[:, chosen] for block in self.marker_blocks()), self.map)
 
     def head(self, n: int) -> "Genotypes":
         """The first n individuals, with frequencies counted afresh."""

@@ -26,7 +26,7 @@ class Decay:
 
     def half_distance(self) -> float | None:
         """Where r² first falls to half of its value between the closest markers."""
-        below = np.flatnonzero(self.r2 <= self.r2[0] / 2) if len(self.r2) else []
+        below = np.flatnonzero(self.r2 <= self.r2[:1] / 2)
         if not len(below) or below[0] == 0:
             return None
         around = [below[0], below[0] - 1]
@@ -111,9 +111,7 @@ def _fading_distance(genotypes: Genotypes) -> float:
         return reach
     neighbours = _mean_r2(genotypes, 2 * spacing, 0)
     background = _mean_r2(genotypes, reach, 0.5)
-    while reach > 60 * spacing and _mean_r2(genotypes, reach / 2, 0.5) < background + 0.06 * (
-        neighbours - background
-    ):
+    while reach > 60 * spacing and _mean_r2(genotypes, reach / 2, 0.5) < background + 0.06 * (neighbours - background):
         reach /= 2
     return reach
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -24,12 +25,12 @@ class MarkerMap:
     @classmethod
     def unmapped(cls, size: int, names: Array | None = None) -> "MarkerMap":
         """Markers in file order, as one chromosome without positions."""
-        return cls(
-            np.zeros(size, np.int32), ("unmapped",), np.full(size, np.nan), np.full(size, np.nan), names
-        )
+        return cls(np.zeros(size, np.int32), ("unmapped",), np.full(size, np.nan), np.full(size, np.nan), names)
 
     def take(self, markers: Array | slice) -> "MarkerMap":
-        columns = {name: part[markers] for name, part in vars(self).items() if isinstance(part, np.ndarray)}
+        columns: dict[str, Any] = {
+            name: part[markers] for name, part in vars(self).items() if isinstance(part, np.ndarray)
+        }
         return replace(self, **columns)
 
     def genome_order(self) -> Ints:
@@ -53,6 +54,4 @@ class MarkerMap:
         if self.names is not None:
             return str(self.names[marker])
         chromosome = self.chromosome_names[self.chromosome[marker]]
-        return (
-            f"{chromosome}:{self.bp[marker]:,.0f}" if np.isfinite(self.bp[marker]) else f"locus {chromosome}"
-        )
+        return f"{chromosome}:{self.bp[marker]:,.0f}" if np.isfinite(self.bp[marker]) else f"locus {chromosome}"

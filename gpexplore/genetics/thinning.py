@@ -33,7 +33,8 @@ def pruned(genotypes: Genotypes, maf: float, r2: float) -> Ints:
 
 def _prune_chromosome(genotypes: Genotypes, r2: float, kept: Bools, part: slice) -> None:
     on = genotypes.take(part)
-    rows, values, mean, variance, maf = map(frozen, (on.rows, on.plane_values, on.mean, on.variance, on.maf))
+    rows = frozen(on.rows)
+    values, mean, variance, maf = map(frozen, (on.plane_values, on.mean, on.variance, on.maf))
     for block in blocks(on.m, 10_000):
         checkpoint()
         prune(

@@ -13,9 +13,7 @@ _MINUS = str.maketrans("−–", "--")
 
 def _number_pattern(decimal: str, grouping: str) -> re.Pattern[str]:
     grouped = rf"[1-9]\d{{0,2}}(?:[{grouping} '’]\d{{3}})+"
-    return re.compile(
-        rf"[+-]?(?:(?:{grouped}|\d+)(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?", re.ASCII
-    )
+    return re.compile(rf"[+-]?(?:(?:{grouped}|\d+)(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 
 
 _WITH_POINT, _WITH_COMMA = _number_pattern(".", ","), _number_pattern(",", ".")

@@ -14,9 +14,7 @@ INDIVIDUAL = _words(
     "samplename linename subjectname germplasmname"
 )
 ANY_ID = _words("id ids name names")
-MARKER = _words(
-    "marker markers snp snps rs rsid locus loci variant markername snpname snpid markerid variantid"
-)
+MARKER = _words("marker markers snp snps rs rsid locus loci variant markername snpname snpid markerid variantid")
 CHROMOSOME = _words("chr chrom chromosome lg linkagegroup contig scaffold")
 POSITION = _words("pos position")
 BASE_PAIRS = _words("bp posbp positionbp bpposition basepair basepairs physicalposition physpos")

@@ -79,9 +79,7 @@ def _describe(path: Path, read: GenotypeFile) -> list[str]:
     notes = [f"Read {size} from {path.name} ({read.format})."]
     if missing := int(calls.n_missing.sum()):
         share = missing / (calls.n * calls.m)
-        notes.append(
-            f"It has {counted(missing, 'missing call')} ({share:.1%}), each filled with its marker's mean."
-        )
+        notes.append(f"It has {counted(missing, 'missing call')} ({share:.1%}), each filled with its marker's mean.")
     if not calls.planes:
         notes.append("Its calls are fractional dosages, which are used unrounded.")
     return notes

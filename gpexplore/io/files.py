@@ -30,9 +30,7 @@ def companion(path: Path, extension: str) -> Path:
     for ending in (extension, extension.upper(), extension + ".gz"):
         if (candidate := path.with_name(stem + ending)).is_file():
             return candidate
-    raise UserError(
-        f"{path.name} needs {stem}{extension} beside it, as a PLINK {own} file is not complete alone."
-    )
+    raise UserError(f"{path.name} needs {stem}{extension} beside it, as a PLINK {own} file is not complete alone.")
 
 
 def main_file(path: Path) -> Path:
@@ -61,18 +59,14 @@ def sort_uploads(paths: Sequence[Path]) -> Path:
         if extensions.isdisjoint(members) or not extensions <= {".bed", ".bim", ".fam", ".ped", ".map"}:
             continue
         if len(stems) > 1:
-            raise UserError(
-                f"The files of a PLINK set must have one name and differ only in extension: {listing}."
-            )
+            raise UserError(f"The files of a PLINK set must have one name and differ only in extension: {listing}.")
         stem = next(iter(stems))
         absent = [stem + extension for extension in members if extension not in extensions]
         if not absent:
             return by_name[stem, main]
         problems.append((main not in extensions, absent))
     if problems:
-        raise UserError(
-            f"The PLINK set {listing} lacks {' and '.join(min(problems)[1])}. Give its files together."
-        )
+        raise UserError(f"The PLINK set {listing} lacks {' and '.join(min(problems)[1])}. Give its files together.")
     if len(paths) > 1:
         raise UserError(f"Give one genotype file, or the files of one PLINK set, not {listing}.")
     return paths[0]

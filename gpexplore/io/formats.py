@@ -37,9 +37,7 @@ def read_genotypes(
         raise UserError(f"{path.name}: {extension} files are not read. Convert it to PLINK .bed, VCF or CSV.")
     if extension == ".bed":
         if first_bytes(path, 2) == GZIP_START:
-            raise UserError(
-                f"{path.name} is compressed. Unpack it first; only text formats are read from gzip."
-            )
+            raise UserError(f"{path.name} is compressed. Unpack it first; only text formats are read from gzip.")
         return read_bed(path)
     if extension == ".ped":
         return read_ped(path, notes)

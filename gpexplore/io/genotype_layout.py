@@ -40,11 +40,7 @@ def find_layout(
 ) -> Layout:
     """`sample` holds rows as long as `names`; `known` may hold ids of individuals."""
     plain = tuple(column_names.plain(name) for name in names[:HAPMAP_WIDTH])
-    if (
-        plain[1:5] == (*HAPMAP_COLUMNS[1:], "strand")
-        and len(plain) == HAPMAP_WIDTH
-        and plain[5].startswith("assembly")
-    ):
+    if plain[1:5] == (*HAPMAP_COLUMNS[1:], "strand") and len(plain) == HAPMAP_WIDTH and plain[5].startswith("assembly"):
         return Layout(HAPMAP, 0, slice(HAPMAP_WIDTH, len(names)))
     if tuple(names[:6]) == column_names.PLINK_COLUMNS:
         return Layout(RAW, 1, slice(6, len(names)))
@@ -67,9 +63,7 @@ def find_layout(
     start, stop = 1, width
     for index in range(1, min(width, EDGE)):
         # A known heading may lie just beyond a column that merely looks like calls, such as a small count.
-        named = (
-            column_names.plain(names[index]) in _DESCRIPTIONS and index <= start + 2 and index < width // 2
-        )
+        named = column_names.plain(names[index]) in _DESCRIPTIONS and index <= start + 2 and index < width // 2
         if named or (index == start and describes(index)):
             start = index + 1
     while stop > max(start, width - EDGE) and describes(stop - 1):
@@ -83,9 +77,7 @@ def find_layout(
     return Layout(TABLE, _label_column(names[:start], sample, known, options), slice(start, stop))
 
 
-def _label_column(
-    names: list[str], sample: list[list[str]], known: Collection[str], options: ReadOptions
-) -> int:
+def _label_column(names: list[str], sample: list[list[str]], known: Collection[str], options: ReadOptions) -> int:
     def merit(index: int) -> tuple[bool, ...]:
         name, cells = names[index], [row[index] for row in sample]
         word = column_names.plain(name)
@@ -105,9 +97,7 @@ def find_orientation(
     path: Path, leading: Sequence[str], down: Sequence[str], across: Sequence[str], clues: list[set[str]]
 ) -> str:
     """By the axis that holds the phenotype ids; else by the first headings; else by how names look."""
-    in_rows, in_columns = (
-        max((len(clue.intersection(axis)) for clue in clues), default=0) for axis in (down, across)
-    )
+    in_rows, in_columns = (max((len(clue.intersection(axis)) for clue in clues), default=0) for axis in (down, across))
     if in_rows > 4 * in_columns or not any(across):
         return INDIVIDUALS_IN_ROWS
     if in_columns > 4 * in_rows:

@@ -34,9 +34,7 @@ def code_rows(
     known: Collection[str],
 ) -> CodedRows:
     described = [*range(layout.calls.start), *range(layout.calls.stop, len(names))]
-    coded = CodedRows(
-        places={i: [] for i in described if column_names.plain(names[i]) in column_names.PLACES}
-    )
+    coded = CodedRows(places={i: [] for i in described if column_names.plain(names[i]) in column_names.PLACES})
     indel_codes = CallCodes(codes.missing, gaps=True)
     width, fractional = layout.calls.stop - layout.calls.start, False
     for row in _data_rows(rows, body, names, layout, known):
@@ -45,9 +43,7 @@ def code_rows(
         calls = (indel_codes if is_indel else codes).encode(cells)
         if coded.letters is None and calls.max() > MISSING:
             coded.letters = bool(2 * (calls >= FIRST_LETTERS).sum() > (calls > MISSING).sum())
-        foreign = (calls != MISSING) & (
-            (calls < FIRST_LETTERS) if coded.letters else (calls == INVALID) | (calls > 2)
-        )
+        foreign = (calls != MISSING) & ((calls < FIRST_LETTERS) if coded.letters else (calls == INVALID) | (calls > 2))
         if foreign.any():
             column = int(foreign.argmax())
             heading = names[layout.calls.start + column] or f"column {layout.calls.start + column + 1}"
@@ -92,9 +88,7 @@ def _data_rows(
         word = column_names.plain(lead).rstrip(":")
         label = clean(row.cells[layout.label]) if layout.label < len(row.cells) else lead
         is_lone = extent(row.cells) <= 1
-        comment = lead.startswith("#") and (
-            is_lone or len(row.cells) != len(names) or not lead[1:2].isalnum()
-        )
+        comment = lead.startswith("#") and (is_lone or len(row.cells) != len(names) or not lead[1:2].isalnum())
         describes_columns = not started and (not label or word in column_names.ABOUT_MARKERS)
         repeats_header = label == names[layout.label] and row.cells[-3:] == names[-3:]
         if repeats_header or describes_columns or (lead not in known and (comment or word in SUMMARY_ROWS)):

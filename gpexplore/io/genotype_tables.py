@@ -36,9 +36,7 @@ from gpexplore.runtime.job import checkpoint
 _RAW_HEADING = re.compile(r"(.+)_([^_(]+)(?:\(/.*\))?")
 
 
-def read_genotype_table(
-    path: Path, options: ReadOptions, clues: list[set[str]], notes: list[str]
-) -> GenotypeFile:
+def read_genotype_table(path: Path, options: ReadOptions, clues: list[set[str]], notes: list[str]) -> GenotypeFile:
     known = set().union(*clues)
     rows = read_rows(path, options, known, READING)
     codes = CallCodes(listed_codes(options.missing_call))
@@ -53,9 +51,7 @@ def read_genotype_table(
     notes += rows.notes
     leading = names[: layout.calls.start]
     orientation = orientation or find_orientation(path, leading, coded.labels, across, clues)
-    others = [name for index, name in enumerate(leading) if index != layout.label] + names[
-        layout.calls.stop :
-    ]
+    others = [name for index, name in enumerate(leading) if index != layout.label] + names[layout.calls.stop :]
     if layout.format == TABLE and any(others):
         notes.append(f"These columns of {path.name} are not calls: {examples(filter(None, others), 30)}.")
 
@@ -99,9 +95,7 @@ def _header(rows: Rows, codes: CallCodes) -> tuple[list[str], list[Row]]:
         raise UserError(f"{rows.path.name} holds no table of genotypes, nor is it a VCF or PLINK file.")
     if names is None:
         if all(is_call(row.cells[0]) for row in body):
-            raise UserError(
-                f"{rows.path.name} has calls but no ids. Add a first column that names the individuals."
-            )
+            raise UserError(f"{rows.path.name} has calls but no ids. Add a first column that names the individuals.")
         rows.notes.append(f"{rows.path.name} has no header, so its markers are named by position.")
         return [""] * len(first.cells), body
     names = with_row_names(rows, names, body)
@@ -137,9 +131,7 @@ def _named(markers: list[str]) -> list[str]:
 def _raw_map(path: Path, headings: list[str]) -> MarkerMap:
     """A heading is the marker's name and the counted allele: rs12_A."""
     if any(heading.endswith("_HET") for heading in headings):
-        raise UserError(
-            f"{path.name} has dominance (_HET) columns. Write it with --recode A, not --recode AD."
-        )
+        raise UserError(f"{path.name} has dominance (_HET) columns. Write it with --recode A, not --recode AD.")
     parts = [match.groups() if (match := _RAW_HEADING.fullmatch(name)) else (name, "") for name in headings]
     return build_map([name for name, _ in parts], alleles=[allele for _, allele in parts])
 
@@ -168,9 +160,7 @@ def _from_letters(path: Path, stream: Iterator[Array], marker_map: MarkerMap, no
     return replace(genotypes, map=replace(marker_map, counted_alleles=alleles).take(kept))
 
 
-def _from_0_to_2(
-    path: Path, coded: CodedRows, stream: Iterator[Floats], notes: list[str]
-) -> Iterator[Floats]:
+def _from_0_to_2(path: Path, coded: CodedRows, stream: Iterator[Floats], notes: list[str]) -> Iterator[Floats]:
     """Whether calls run from -1 to 1, 0 to 1 or 0 to 2 shows only in the table as a whole."""
     negative = sum(np.count_nonzero((row < 0) & (row != MISSING)) for row in coded.codes)
     above_one = sum(np.count_nonzero(row > 1) for row in coded.codes)
@@ -183,9 +173,7 @@ def _from_0_to_2(
                 "neither -1/0/1 nor 0/1/2. Correct them, or give --missing-call=-1 if -1 means no call.",
                 "missing_call",
             )
-        notes.append(
-            f"Among calls coded 0/1/2, -1 is taken to mean no call ({counted(int(negative), 'call')})."
-        )
+        notes.append(f"Among calls coded 0/1/2, -1 is taken to mean no call ({counted(int(negative), 'call')}).")
         return (np.where(block < 0, np.nan, block) for block in stream)
     if negative:
         notes.append("Calls coded -1/0/1 are read as 0/1/2.")

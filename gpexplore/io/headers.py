@@ -12,9 +12,7 @@ from gpexplore.runtime.errors import UserError
 
 # A wide table shows its nature in its first columns.
 COLUMNS_SEEN = 200
-SUMMARY_ROWS = frozenset(
-    {"total", "totals", "sum", "mean", "average", "grandtotal", "grandmean", "sd", "lsd"}
-)
+SUMMARY_ROWS = frozenset({"total", "totals", "sum", "mean", "average", "grandtotal", "grandmean", "sd", "lsd"})
 
 
 def filled(cells: list[str]) -> int:
@@ -117,6 +115,4 @@ def ragged(rows: Rows, row: Row, width: int) -> UserError:
     else:
         cause = "The file may be cut short, or a cell left out; write NA for a missing value."
     start = next(filter(None, row.cells))[:40]
-    return UserError(
-        f"{rows.place(row.line)} ({start}) has {counted(length, 'cell')}, not {width:,}. {cause}"
-    )
+    return UserError(f"{rows.place(row.line)} ({start}) has {counted(length, 'cell')}, not {width:,}. {cause}")

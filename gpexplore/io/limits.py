@@ -32,6 +32,4 @@ def check_table_calls(path: Path, calls: int) -> None:
 
 
 def check_dosages(path: Path, calls: int) -> None:
-    check_limit(
-        path, calls, DOSAGES, "calls with fractional dosages", "Thin the markers, or round the calls."
-    )
+    check_limit(path, calls, DOSAGES, "calls with fractional dosages", "Thin the markers, or round the calls.")

@@ -81,9 +81,7 @@ def table_positions(
         index = column_names.find(table.names, meaning)
         if index is None:
             return None
-        return parse_numbers(
-            table, table.columns[index], options, lambda row: f"{table.place(row)}: the position"
-        )
+        return parse_numbers(table, table.columns[index], options, lambda row: f"{table.place(row)}: the position")
 
     bp, mb, cm = (
         numbers(column_names.BASE_PAIRS),
@@ -128,21 +126,17 @@ def join_map(path: Path, markers: MarkerMap, options: ReadOptions, notes: list[s
     for row, name in enumerate(table.columns[name_index]):
         first = row_of.setdefault(name, row)
         if first != row and name in known and any(column[first] != column[row] for column in places):
-            raise UserError(
-                f"{table.place(row)} gives {name} a second, different position. Keep one of them."
-            )
+            raise UserError(f"{table.place(row)} gives {name} a second, different position. Keep one of them.")
     chosen = np.array([row_of.get(name, -1) for name in names])
     absent = [name for name in names if name not in row_of]
     if len(absent) == len(names):
         raise UserError(
-            f"None of the markers in {path.name} ({examples(row_of)}) match those of the "
-            f"genotypes ({examples(names)})."
+            f"None of the markers in {path.name} ({examples(row_of)}) match those of the genotypes ({examples(names)})."
         )
     notes.append(f"Placed {counted(len(names) - len(absent), 'marker')} with {path.name}.")
     if absent:
         notes.append(
-            f"Kept {counted(len(absent), 'marker')} that it lacks as one more chromosome "
-            f"({examples(absent)})."
+            f"Kept {counted(len(absent), 'marker')} that it lacks as one more chromosome ({examples(absent)})."
         )
     labels = [*chromosomes, UNMAPPED]
     bp, cm = (None if values is None else np.append(values, np.nan)[chosen] for values in (bp, cm))
@@ -153,9 +147,7 @@ def join_map(path: Path, markers: MarkerMap, options: ReadOptions, notes: list[s
 def _name_column(table: Table, known: set[str]) -> int:
     matches = [len(known.intersection(column)) for column in table.columns]
     by_name = column_names.find(table.names, column_names.MARKER | column_names.ANY_ID)
-    return (
-        by_name if by_name is not None and (matches[by_name] or not any(matches)) else int(np.argmax(matches))
-    )
+    return by_name if by_name is not None and (matches[by_name] or not any(matches)) else int(np.argmax(matches))
 
 
 def _with_meanings(table: Table, name_index: int) -> Table:

@@ -43,8 +43,7 @@ def check_phenotype_ids(
         hint = near_misses(strangers, [*genotyped, *in_pedigree])
         raise UserError(
             f"None of the ids in {path.name} ({examples(ids)}) match a genotyped individual "
-            f"({examples(genotyped)})."
-            + (hint or " If the ids are in another column, name it with --id-column."),
+            f"({examples(genotyped)})." + (hint or " If the ids are in another column, name it with --id-column."),
             None if hint else "id_column",
         )
     notes.append(
@@ -58,8 +57,7 @@ def check_phenotype_ids(
         )
     if unrecorded:
         notes.append(
-            f"{path.name} has no row for {counted(len(unrecorded), 'genotyped individual')} "
-            f"({examples(unrecorded)})."
+            f"{path.name} has no row for {counted(len(unrecorded), 'genotyped individual')} ({examples(unrecorded)})."
         )
 
 
@@ -79,6 +77,4 @@ def check_pedigree_ids(
             f"individual ({examples(genotyped)}).{hint}"
         )
     if absent:
-        notes.append(
-            f"{path.name} lacks {counted(len(absent), 'genotyped individual')} ({examples(absent)}).{hint}"
-        )
+        notes.append(f"{path.name} lacks {counted(len(absent), 'genotyped individual')} ({examples(absent)}).{hint}")

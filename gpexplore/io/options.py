@@ -9,9 +9,7 @@ INDIVIDUALS_IN_ROWS, MARKERS_IN_ROWS = "individuals-in-rows", "markers-in-rows"
 
 
 def _option(label: str, help: str, *choices: str) -> Any:
-    return field(
-        default=None, metadata={"label": label, "help": help} | ({"choices": choices} if choices else {})
-    )
+    return field(default=None, metadata={"label": label, "help": help} | ({"choices": choices} if choices else {}))
 
 
 @dataclass(frozen=True)

@@ -36,14 +36,9 @@ def read_pedigree(path: Path, options: ReadOptions, known: Collection[str], note
     uses = Counter(cell for row in rows.sample for cell in set(row.cells))
 
     def is_record(cells: list[str]) -> bool:
-        if (
-            column_names.find(cells, column_names.SIRE | column_names.DAM) is not None
-            or sum(map(bool, cells)) < 2
-        ):
+        if column_names.find(cells, column_names.SIRE | column_names.DAM) is not None or sum(map(bool, cells)) < 2:
             return cells[0] in known
-        return any(
-            cell and (cell in known or cell.lower() in UNKNOWN_PARENTS or uses[cell] > 1) for cell in cells
-        )
+        return any(cell and (cell in known or cell.lower() in UNKNOWN_PARENTS or uses[cell] > 1) for cell in cells)
 
     table = read_table(rows, known, is_record)
     notes += rows.notes
@@ -71,9 +66,7 @@ def _columns(table: Table) -> list[tuple[str, ...]]:
         if own is None:
             own = next(iter(by_name or [index for index in others if names[index]][:1] or others), None)
         if own is not None and (len(names) == 2 or None not in (sire, dam)):
-            return [
-                ("",) * len(table.lines) if index is None else columns[index] for index in (own, sire, dam)
-            ]
+            return [("",) * len(table.lines) if index is None else columns[index] for index in (own, sire, dam)]
     if len(columns) < 3:
         raise UserError(f"{table.path.name} needs three columns, id, sire and dam, but has {len(columns)}.")
     numbered = table.has_header and not names[0] and counts_rows(list(columns[0]))
@@ -107,9 +100,7 @@ def _parents_by_id(table: Table, known: Collection[str], notes: list[str]) -> di
         earlier = parents.setdefault(name, pair)
         if earlier not in (pair, pair[::-1]):
             first, second = (" × ".join(p or "unknown" for p in each) for each in (earlier, pair))
-            raise UserError(
-                f"{table.place(row)} gives {name} the parents {second}, but an earlier row gives {first}."
-            )
+            raise UserError(f"{table.place(row)} gives {name} the parents {second}, but an earlier row gives {first}.")
     if len(parents) < len(ids):
         notes.append(f"Skipped {counted(len(ids) - len(parents), 'repeated row')} in {table.path.name}.")
     return parents

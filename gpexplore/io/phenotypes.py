@@ -38,11 +38,7 @@ class Phenotypes:
 
     def trait_names(self) -> tuple[str, ...]:
         numeric = [name for name in self.columns if self._mostly_numbers(name)]
-        traits = [
-            name
-            for name in numeric
-            if name not in self.covariates and not column_names.names_individuals(name)
-        ]
+        traits = [name for name in numeric if name not in self.covariates and not column_names.names_individuals(name)]
         return tuple(traits or numeric)
 
     def is_numeric(self, column: str) -> bool:
@@ -65,9 +61,7 @@ class Phenotypes:
         notes = []
         for row, cell in enumerate(cells):
             if "," in cell and np.isfinite(values[row]):
-                notes.append(
-                    f'In {column}, "{cell}" is read as {values[row]:.10g}, and the other values likewise.'
-                )
+                notes.append(f'In {column}, "{cell}" is read as {values[row]:.10g}, and the other values likewise.')
                 break
         if not own and "none" not in listed_codes(self.options.missing):
             notes += self._blank_missing_codes(column, values)
@@ -94,9 +88,7 @@ class Phenotypes:
                 )
             if len(rows):
                 values[rows] = np.nan
-                notes.append(
-                    f"In {column}, {code} is taken to mean not measured ({counted(len(rows), 'record')})."
-                )
+                notes.append(f"In {column}, {code} is taken to mean not measured ({counted(len(rows), 'record')}).")
         return notes
 
     def _mostly_numbers(self, column: str) -> bool:
@@ -114,13 +106,9 @@ class Phenotypes:
 
     def _cells(self, column: str) -> tuple[str, ...]:
         self._check_known(column)
-        found = {
-            cells for name, cells in zip(self.table.names, self.table.columns, strict=True) if name == column
-        }
+        found = {cells for name, cells in zip(self.table.names, self.table.columns, strict=True) if name == column}
         if len(found) > 1:
-            raise UserError(
-                f"{self.table.path.name} has more than one column named {column}. Rename one of them."
-            )
+            raise UserError(f"{self.table.path.name} has more than one column named {column}. Rename one of them.")
         return found.pop()
 
     def _place(self, column: str, row: int) -> str:
@@ -142,15 +130,12 @@ def read_phenotypes(path: Path, options: ReadOptions, known: Collection[str], no
         name, cells = table.names[index], table.columns[index]
         if name:
             return index == id_index or (name.upper() == "FID" and "IID" in map(str.upper, table.names))
-        return (
-            index <= id_index or cells == table.columns[id_index] or (index == 0 and counts_rows(list(cells)))
-        )
+        return index <= id_index or cells == table.columns[id_index] or (index == 0 and counts_rows(list(cells)))
 
     kept = [index for index in range(len(table.names)) if not names_rows(index)]
     if not kept:
         raise UserError(
-            f"{path.name} has only ids and no column of values. Separate its cells with "
-            f"commas, semicolons or tabs."
+            f"{path.name} has only ids and no column of values. Separate its cells with commas, semicolons or tabs."
         )
     names = tuple(" ".join(table.names[index].split()) or f"column {index + 1}" for index in kept)
     if not table.has_header:
@@ -181,17 +166,9 @@ def _rows_with_ids(table: Table, id_index: int, notes: list[str]) -> Table:
     if len(named) == len(ids):
         return table
     for row, name in enumerate(ids):
-        if (
-            not name
-            and (not named or row < named[-1])
-            and any(is_number(cells[row]) for cells in table.columns)
-        ):
-            raise UserError(
-                f"{table.place(row)} has values but no id. Give every row its id, also in merged cells."
-            )
+        if not name and (not named or row < named[-1]) and any(is_number(cells[row]) for cells in table.columns):
+            raise UserError(f"{table.place(row)} has values but no id. Give every row its id, also in merged cells.")
     if not named:
-        raise UserError(
-            f"The id column of {table.path.name} is empty. Choose another with --id-column.", "id_column"
-        )
+        raise UserError(f"The id column of {table.path.name} is empty. Choose another with --id-column.", "id_column")
     notes.append(f"Skipped {counted(len(ids) - len(named), 'row')} without an id in {table.path.name}.")
     return table.take(named)

@@ -38,9 +38,7 @@ def read_bed(path: Path) -> GenotypeFile:
 
     start = first_bytes(path, 3)
     if start == BED_START[:2] + b"\0":
-        raise UserError(
-            f"{path.name} has PLINK's old individual-major layout. Rewrite it with plink --make-bed."
-        )
+        raise UserError(f"{path.name} has PLINK's old individual-major layout. Rewrite it with plink --make-bed.")
     if start != BED_START:
         raise UserError(f"{path.name} is damaged or is not a PLINK .bed file: its first bytes are wrong.")
     fam, bim = companion(path, ".fam"), companion(path, ".bim")
@@ -117,14 +115,11 @@ def _records(path: Path, widths: range, limit: int) -> Iterator[list[str]]:
         width = width or (len(fields) if len(fields) in widths else widths[0])
         if len(fields) != width:
             raise UserError(
-                f"{path.name}, line {number} has {len(fields)} fields, not {width}. It is "
-                f"damaged or incomplete."
+                f"{path.name}, line {number} has {len(fields)} fields, not {width}. It is damaged or incomplete."
             )
         records += 1
         if records > limit:
-            limits.check_limit(
-                path, records, limit, "individuals" if limit == limits.INDIVIDUALS else "markers"
-            )
+            limits.check_limit(path, records, limit, "individuals" if limit == limits.INDIVIDUALS else "markers")
         yield fields
 
 
@@ -139,8 +134,6 @@ def _read_markers(path: Path, widths: range) -> MarkerMap:
     chromosomes, names, cm, bp, alleles = columns
     if not names:
         raise UserError(f"{path.name} holds no markers.")
-    names = [
-        f"{c}:{p}" if name == "." else clean(name) for c, name, p in zip(chromosomes, names, bp, strict=True)
-    ]
+    names = [f"{c}:{p}" if name == "." else clean(name) for c, name, p in zip(chromosomes, names, bp, strict=True)]
     positions = parse_positions(path, names, bp), parse_positions(path, names, cm)
     return build_map(names, chromosomes, *positions, alleles or None)

@@ -76,11 +76,7 @@ PUBLIC_SETS = {
         "CIMMYT wheat (599 lines)",
         f"Crossa et al. 2010, Genetics 186:713–724. {_FROM_BGLR}",
         "GPL-3",
-        (
-            Download(
-                *_BGLR, "data/wheat.RData", "8710523389007dd8b7c88a5deb74ee16aea0bae158496bc11f0626fb43b5ea21"
-            ),
-        ),
+        (Download(*_BGLR, "data/wheat.RData", "8710523389007dd8b7c88a5deb74ee16aea0bae158496bc11f0626fb43b5ea21"),),
         conversions.wheat,
     ),
     "maize": PublicSet(
@@ -119,11 +115,7 @@ PUBLIC_SETS = {
         "Heterogeneous stock mice (1,814 mice)",
         f"Valdar et al. 2006, Nature Genetics 38:879–887. {_FROM_BGLR}",
         "GPL-3",
-        (
-            Download(
-                *_BGLR, "data/mice.RData", "5aec95f7736460cbc98f90fbf02dc12693786d24353bea054768c0da8ae9e3a5"
-            ),
-        ),
+        (Download(*_BGLR, "data/mice.RData", "5aec95f7736460cbc98f90fbf02dc12693786d24353bea054768c0da8ae9e3a5"),),
         conversions.mice,
     ),
 }
@@ -139,8 +131,7 @@ def fetch_public(name: str) -> DatasetFiles:
     """The set's files in the cache; only the first call needs the network."""
     if name not in PUBLIC_SETS:
         raise UserError(
-            f"There is no public set {name}.{did_you_mean(name, PUBLIC_SETS)} The sets are "
-            f"{', '.join(PUBLIC_SETS)}."
+            f"There is no public set {name}.{did_you_mean(name, PUBLIC_SETS)} The sets are {', '.join(PUBLIC_SETS)}."
         )
     folder = cache_folder() / f"public-{CACHE_VERSION}" / name
     try:
@@ -180,9 +171,7 @@ def _download(name: str, download: Download, folder: Path) -> Path:
     try:
         fetch(download.url, str(target), None)
     except HTTPError as error:
-        raise UserError(
-            f"The publisher's server refused the {name} data: {error}. Try again later."
-        ) from None
+        raise UserError(f"The publisher's server refused the {name} data: {error}. Try again later.") from None
     except RequestException:
         raise UserError(
             f"The {name} data could not be downloaded: this computer seems to be offline, or "

@@ -44,9 +44,7 @@ class Table:
 
 def decimal_marks(cells: Collection[str]) -> set[str]:
     both = [readings(cell) for cell in cells if "," in cell or "." in cell]
-    return {
-        "point" if comma is None else "comma" for point, comma in both if (point is None) != (comma is None)
-    }
+    return {"point" if comma is None else "comma" for point, comma in both if (point is None) != (comma is None)}
 
 
 def holds_known_id(rows: Rows, known: Collection[str]) -> Callable[[list[str]], bool]:
@@ -56,9 +54,7 @@ def holds_known_id(rows: Rows, known: Collection[str]) -> Callable[[list[str]], 
     return lambda cells: any(index < len(cells) and cells[index] in known for index, _ in best)
 
 
-def read_table(
-    rows: Rows, known: Collection[str], is_record: Callable[[list[str]], bool] | None = None
-) -> Table:
+def read_table(rows: Rows, known: Collection[str], is_record: Callable[[list[str]], bool] | None = None) -> Table:
     """Without titles, comments, footers and empty columns. What is left out is added to `rows.notes`."""
     names, body = split_header(rows, is_record or holds_known_id(rows, known), is_measurement)
     cells = 0
@@ -87,11 +83,7 @@ def _records(rows: Rows, names: list[str] | None, body: list[Row], known: Collec
 
     def is_comment(row: Row) -> bool:
         start = row.cells[0]
-        return (
-            start.startswith("#")
-            and start not in known
-            and (not start[1:2].isalnum() or filled(row.cells) == 1)
-        )
+        return start.startswith("#") and start not in known and (not start[1:2].isalnum() or filled(row.cells) == 1)
 
     def is_footer(row: Row) -> bool:
         summary = column_names.plain(lead(row)).rstrip(":") in SUMMARY_ROWS

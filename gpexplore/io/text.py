@@ -83,6 +83,4 @@ def _check_bgzip_end(path: Path, file: io.BufferedReader, size: int) -> None:
 
 
 def _damaged(path: Path) -> UserError:
-    return UserError(
-        f"{path.name} is damaged or incomplete: it does not decompress to its end. Copy it again."
-    )
+    return UserError(f"{path.name} is damaged or incomplete: it does not decompress to its end. Copy it again.")

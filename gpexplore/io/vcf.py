@@ -74,16 +74,12 @@ class _Reader:
             return None
         found, expected = text.count("\t") + 1, FIXED_COLUMNS + len(self.ids)
         if found != expected:
-            raise self._fault(
-                number, f"has {found:,} columns, not {expected:,}. The file is damaged or incomplete"
-            )
+            raise self._fault(number, f"has {found:,} columns, not {expected:,}. The file is damaged or incomplete")
         chromosome, position, name, _, alt, _, filters, _, keys, samples = text.split("\t", FIXED_COLUMNS)
         if not line.endswith("\n") and text.endswith(("\t0", "\t1")) and ("/" in samples or "|" in samples):
             raise self._fault(number, "stops inside a call. The file is incomplete")
         if not position.isdecimal():
-            raise self._fault(
-                number, f'has the position "{shortened(position)}", which is not a whole number'
-            )
+            raise self._fault(number, f'has the position "{shortened(position)}", which is not a whole number')
         name = f"{chromosome}:{position}" if name == "." else clean(name)
         if "," in alt:
             self.multi_allelic.append(name)
@@ -140,15 +136,11 @@ class _Reader:
             problem = "names an allele that the ALT column lacks"
         else:
             return np.nan if "." in alleles else 2 * alleles.count("1") / len(alleles)
-        raise self._fault(
-            site.line, f'has the call "{shortened(call)}" for {self.ids[column]}, which {problem}'
-        )
+        raise self._fault(site.line, f'has the call "{shortened(call)}" for {self.ids[column]}, which {problem}')
 
     def _dosages(self, site: Site) -> Floats:
         if "DS" not in site.keys:
-            raise self._fault(
-                site.line, f"has neither GT nor DS in its FORMAT ({shortened(':'.join(site.keys))})"
-            )
+            raise self._fault(site.line, f"has neither GT nor DS in its FORMAT ({shortened(':'.join(site.keys))})")
         self.dosage_sites += 1
         cells = _values(site, "DS")
         try:
@@ -184,12 +176,8 @@ def read_vcf(path: Path, notes: list[str]) -> GenotypeFile:
     lines = enumerate(read_lines(path, activity=READING), 1)
     header = next((line for _, line in lines if line.strip() and not line.startswith("##")), "")
     if not header.startswith("#CHROM\t"):
-        raise UserError(
-            f"{path.name} lacks the tab-separated #CHROM line of a VCF. It is damaged or not a VCF."
-        )
-    reader = _Reader(
-        path, checked_ids(path, [clean(name) for name in header.rstrip().split("\t")[FIXED_COLUMNS:]])
-    )
+        raise UserError(f"{path.name} lacks the tab-separated #CHROM line of a VCF. It is damaged or not a VCF.")
+    reader = _Reader(path, checked_ids(path, [clean(name) for name in header.rstrip().split("\t")[FIXED_COLUMNS:]]))
     genotypes = pack_calls(path, reader.blocks(lines))
     note_multi_allelic(reader.multi_allelic, notes)
     if reader.dosage_sites:

@@ -24,9 +24,7 @@ class _Fraction(str):
 def is_workbook(path: Path) -> bool:
     start = first_bytes(path, 4)
     if start == b"\xd0\xcf\x11\xe0":
-        raise UserError(
-            f"{path.name} is an old (.xls) or password-protected workbook. Save it as .xlsx or CSV."
-        )
+        raise UserError(f"{path.name} is an old (.xls) or password-protected workbook. Save it as .xlsx or CSV.")
     return start == b"PK\x03\x04"
 
 
@@ -66,9 +64,7 @@ def _choose_sheet(path: Path, sheets: list[Any], wanted: str | None, known: Coll
     visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
     starts = {sheet.title: list(islice(_rows(path, sheet), 500)) for sheet in visible}
     tables = [title for title, rows in starts.items() if sum(sum(map(bool, row)) > 1 for row in rows) > 1]
-    with_ids = [
-        title for title in tables if any(clean(cell) in known for row in starts[title] for cell in row)
-    ]
+    with_ids = [title for title in tables if any(clean(cell) in known for row in starts[title] for cell in row)]
     candidates = with_ids or tables or list(by_title)[:1]
     if len(candidates) > 1:
         raise UserError(

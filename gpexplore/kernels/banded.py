@@ -19,9 +19,7 @@ def substitute_forward(factor: Floats, first_marker: int, solved: int, rows: Flo
 
 
 @summing_kernel
-def keep_distinct(
-    unit: Floats, starts: Bools, limit: float, recent: Floats, count: Ints, kept: Bools
-) -> None:
+def keep_distinct(unit: Floats, starts: Bools, limit: float, recent: Floats, count: Ints, kept: Bools) -> None:
     """Keep each row unless |r| > limit with one of the `recent` rows kept; `starts` marks new chromosomes."""
     window, n = recent.shape
     for j in range(unit.shape[0]):

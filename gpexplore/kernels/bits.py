@@ -61,9 +61,7 @@ def add_shared_bits(rows: Words, start: int, stop: int, weight: float, total: Fl
 
 
 @kernel
-def plane_sums(
-    bits: Words, rows: Ints, members: Words, byte_sums: Floats, counts: Ints, sums: Floats
-) -> None:
+def plane_sums(bits: Words, rows: Ints, members: Words, byte_sums: Floats, counts: Ints, sums: Floats) -> None:
     """For each marker and plane, count its `members` and sum their values.
 
     `byte_sums[b, v]` is the sum of the values of the individuals whose bits are set in value v of byte b.
@@ -86,9 +84,7 @@ def plane_sums(
 
 
 @kernel
-def _r2(
-    bits: Words, rows: Ints, values: Floats, mean: Floats, variance: Floats, n: int, a: int, b: int
-) -> float:
+def _r2(bits: Words, rows: Ints, values: Floats, mean: Floats, variance: Floats, n: int, a: int, b: int) -> float:
     product = 0.0
     for p in range(bits.shape[1]):
         for q in range(bits.shape[1]):

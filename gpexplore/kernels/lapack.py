@@ -22,11 +22,7 @@ def _routine(name: str, arguments: int) -> Callable[..., None]:
 def _call(name: str, *arguments: bytes | int | Floats) -> None:
     status = ctypes.c_int()
     pointers = [
-        a.ctypes.data
-        if isinstance(a, np.ndarray)
-        else ctypes.byref(ctypes.c_int(a))
-        if isinstance(a, int)
-        else a
+        a.ctypes.data if isinstance(a, np.ndarray) else ctypes.byref(ctypes.c_int(a)) if isinstance(a, int) else a
         for a in arguments
     ]
     _routine(name, len(pointers) + 1)(*pointers, ctypes.byref(status))

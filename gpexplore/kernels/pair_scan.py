@@ -77,9 +77,7 @@ def scan_pairs(
                             row0, row1 = tiles[tile, q, w], tiles[tile, q, w + 1]
                             weight0, weight1 = np.int64(weights[w]), np.int64(weights[w + 1])
                             for j in range(TILE):
-                                packed[j] += (
-                                    popcount(word0 & row0[j]) * weight0 + popcount(word1 & row1[j]) * weight1
-                                )
+                                packed[j] += popcount(word0 & row0[j]) * weight0 + popcount(word1 & row1[j]) * weight1
                     va, partner = values[p, a], values[q, offset : offset + TILE]
                     for j in range(TILE):
                         both = va * partner[j]
@@ -104,12 +102,7 @@ def scan_pairs(
                 unexplained = 1 - (bb * ay * ay - 2 * ab * ay * by + aa * by * by) * inverse
                 if own <= 1e-9 * moments[3, j] or unexplained <= 1e-12:
                     continue
-                rough = (
-                    level_zero * product
-                    + level_size * moments[4, j]
-                    - on_a * a_rounded
-                    - on_b * margins[3, b]
-                )
+                rough = level_zero * product + level_size * moments[4, j] - on_a * a_rounded - on_b * margins[3, b]
                 if (abs(rough) + rounding_error * math.sqrt(own)) ** 2 < threshold * own * unexplained:
                     continue
                 exact = _exact_product_sum(tiles, values, y, a, b) - on_a * ay - on_b * by

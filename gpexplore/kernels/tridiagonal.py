@@ -37,9 +37,7 @@ def rotate(reflectors: Floats, scales: Floats, rows: Floats, back: bool) -> None
 
 
 @kernel
-def solve_shifted(
-    diagonal: Floats, off: Floats, ratio: float, columns: Floats
-) -> tuple[Floats, Floats, float, float]:
+def solve_shifted(diagonal: Floats, off: Floats, ratio: float, columns: Floats) -> tuple[Floats, Floats, float, float]:
     """S = (I + λT)⁻¹·columns, TS, log|I + λT| and its derivative tr((I + λT)⁻¹T)."""
     r, k = columns.shape
     solved, product, multiplier = np.empty((r, k)), np.empty((r, k)), np.empty(r)

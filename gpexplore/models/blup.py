@@ -18,9 +18,7 @@ class Fit:
     coefficients: Floats  # of the columns of Records.fixed
 
 
-def predict_everyone(
-    kernels: tuple[Kernel, ...], solution: Solution, training: Training, phenotypes: Floats
-) -> Fit:
+def predict_everyone(kernels: tuple[Kernel, ...], solution: Solution, training: Training, phenotypes: Floats) -> Fit:
     n = kernels[0].n
     weights = training.scatter(solution.weights, n)
     predicted = np.zeros(n)
@@ -46,8 +44,7 @@ def reliabilities(kernels: tuple[Kernel, ...], solution: Solution, training: Tra
     def explained(block: slice) -> Floats:
         rows = np.arange(block.start, block.stop)
         covariance = (
-            sum(ratio * kernel.between(rows, training.individual) for kernel, ratio in terms)
-            * training.loading
+            sum(ratio * kernel.between(rows, training.individual) for kernel, ratio in terms) * training.loading
         )
         return np.einsum("ij,ij->i", covariance, projector.apply(covariance))
 

@@ -35,6 +35,4 @@ def marker_effects(fold: Fold, fit: Fit) -> tuple[Genotypes, Floats] | None:
         (1 - BLEND) * terms.expected_kernel(trial)().scale if trial.single_step else genomic.pedigree_scale
     )
     factor = on_pedigree_scale / genomic.scale / final.pedigree_scale
-    return metric.genotypes, fit.solution.ratios[index] * factor * metric.weigh(
-        metric.genotypes.by_marker(weights)
-    )
+    return metric.genotypes, fit.solution.ratios[index] * factor * metric.weigh(metric.genotypes.by_marker(weights))

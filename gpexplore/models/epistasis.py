@@ -49,11 +49,10 @@ def scan_all_pairs(genotypes: Genotypes, individuals: Ints, y: Floats, count: in
     tiles = _tiles(genotypes, individuals, slot, words)
     values = np.zeros((len(genotypes.planes), len(tiles) * TILE))
     values[:, :m] = genotypes.plane_values.T
-    margins = np.array(
-        [*marker_moments(genotypes, individuals, y), marker_moments(genotypes, individuals, rounded)[2]]
-    )
+    margins = np.array([*marker_moments(genotypes, individuals, y), marker_moments(genotypes, individuals, rounded)[2]])
     margins[1, margins[1] < 1e-9] = 0
-    weights, spaced_y = (levels << COUNT_BITS | 1).astype(np.uint32), np.bincount(slot, y, 64 * words)
+    weights, spaced_y = (levels << COUNT_BITS | 1).astype(np.uint32), np.zeros(64 * words)
+    spaced_y[slot] = y
     error = float(np.linalg.norm(y - rounded)) + 1e-9
     best = _Best(count)
 
@@ -123,9 +122,7 @@ def _tiles(genotypes: Genotypes, individuals: Ints, slot: Ints, words: int) -> W
     tiles = np.zeros((-(-genotypes.m // TILE), len(genotypes.planes), words, TILE), np.uint64)
 
     def fill(block: slice) -> None:
-        bits = (
-            pack(unpack(genotypes.store[genotypes.rows[block]], genotypes.n).take(source, axis=2)) & occupied
-        )
+        bits = pack(unpack(genotypes.store[genotypes.rows[block]], genotypes.n).take(source, axis=2)) & occupied
         tiles[block.start // TILE, :, :, : len(bits)] = bits.transpose(1, 2, 0)
 
     spread(fill, blocks(genotypes.m, TILE))

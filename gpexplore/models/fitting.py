@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-
 import numpy as np
 
 from gpexplore.genetics.kernel import Kernel

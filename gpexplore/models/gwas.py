@@ -38,9 +38,7 @@ def minus_log10_p(t: Floats, dof: int) -> Floats:
     tiny = p < 1e-290
     log_p = np.log(np.where(tiny, 1, p))
     a, x = dof / 2, dof / (dof + t[tiny] ** 2)
-    log_p[tiny] = (
-        a * np.log(x) + 0.5 * np.log1p(-x) - np.log(a) - betaln(a, 0.5) + np.log(hyp2f1(a + 0.5, 1, a + 1, x))
-    )
+    log_p[tiny] = a * np.log(x) + 0.5 * np.log1p(-x) - np.log(a) - betaln(a, 0.5) + np.log(hyp2f1(a + 0.5, 1, a + 1, x))
     return -log_p / np.log(10)
 
 

@@ -57,7 +57,7 @@ class Training:
 
     def scatter(self, by_row: Floats, n: int) -> Floats:
         """The transpose of `gather`."""
-        return np.bincount(self.individual, self.loading * by_row, n)
+        return np.bincount(self.individual, self.loading * by_row, n).astype(np.float64, copy=False)
 
     def residuals(self, phenotypes: Floats, n_genotyped: int) -> tuple[Ints, Floats]:
         """The genotyped training individuals, and each one's mean phenotype less its fixed effects."""

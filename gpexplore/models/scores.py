@@ -30,14 +30,10 @@ def varies(values: Floats) -> bool:
     return bool(high - low > 1e-10 * max(high, -low))
 
 
-def held_out(
-    fit: Fit, training: Training, records: Records, phenotypes: Floats, test: Ints
-) -> tuple[Floats, Floats]:
+def held_out(fit: Fit, training: Training, records: Records, phenotypes: Floats, test: Ints) -> tuple[Floats, Floats]:
     """The test records' predictions, and their phenotypes less the fixed effects estimated in training."""
     fixed = records.fixed[test]
-    both = np.column_stack(
-        [fit.predicted[records.individual[test]], phenotypes[test] - fixed @ fit.coefficients]
-    )
+    both = np.column_stack([fit.predicted[records.individual[test]], phenotypes[test] - fixed @ fit.coefficients])
     unseen = fixed @ training.unestimable
     if np.abs(unseen).max(initial=0) > 1e-8:
         # A level that training never saw has no estimate, so its records are compared only with each other.

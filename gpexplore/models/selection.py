@@ -69,9 +69,7 @@ def causal_loci(fold: Fold) -> Step[Genotypes]:
     return Step(_varying, fold.trial.truth.loci, fold.trial.truth.causal)
 
 
-@RULES.register(
-    "top", Rule(label="The best by GWAS", citation=MORGANTE, order=3, pairs=_best_pairs, selects=True)
-)
+@RULES.register("top", Rule(label="The best by GWAS", citation=MORGANTE, order=3, pairs=_best_pairs, selects=True))
 def top_markers(fold: Fold, *, top_t: int) -> Step[Genotypes]:
     """The markers most associated with the trait in each training set."""
     return Step(_best, fold.trial.panel, marker_scan(fold), top_t)

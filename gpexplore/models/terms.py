@@ -84,9 +84,7 @@ def aligned_kernel(fold: Fold) -> Step[Kernel]:
 def _for_everyone(kernel: Step[Kernel], trial: Trial) -> Step[Kernel]:
     if not trial.n_ungenotyped:
         return kernel
-    return Step(
-        relatives.extended_to_relatives, kernel, expected_kernel(trial), regression_on_genotyped(trial)
-    )
+    return Step(relatives.extended_to_relatives, kernel, expected_kernel(trial), regression_on_genotyped(trial))
 
 
 def _additive(fold: Fold) -> Step[Kernel]:
@@ -99,15 +97,11 @@ def _epistatic(fold: Fold) -> Step[Kernel]:
 
 
 def _founders(fold: Fold) -> Step[Kernel]:
-    return _for_everyone(
-        Step(relatives.founder_kernel, descent(fold.trial), expected_kernel(fold.trial)), fold.trial
-    )
+    return _for_everyone(Step(relatives.founder_kernel, descent(fold.trial), expected_kernel(fold.trial)), fold.trial)
 
 
 def _segregation(fold: Fold) -> Step[Kernel]:
-    return _for_everyone(
-        Step(relatives.segregation_kernel, descent(fold.trial), aligned_kernel(fold)), fold.trial
-    )
+    return _for_everyone(Step(relatives.segregation_kernel, descent(fold.trial), aligned_kernel(fold)), fold.trial)
 
 
 def _additive_share(trial: Trial) -> float:
@@ -116,9 +110,7 @@ def _additive_share(trial: Trial) -> float:
 
 ADDITIVE = Term("var_additive", _additive, _additive_share, has_marker_effects=True)
 EPISTATIC = Term("var_epistatic", _epistatic, lambda trial: 1 - _additive_share(trial))
-PEDIGREE = Term(
-    "var_pedigree", lambda fold: expected_kernel(fold.trial), lambda trial: 1 - trial.settings["qtl_share"]
-)
+PEDIGREE = Term("var_pedigree", lambda fold: expected_kernel(fold.trial), lambda trial: 1 - trial.settings["qtl_share"])
 MARKED = Term("var_additive", _additive, lambda trial: trial.settings["qtl_share"], has_marker_effects=True)
 FOUNDERS = Term("var_founders", _founders, PEDIGREE.known_share)
 SEGREGATION = Term("var_segregation", _segregation, MARKED.known_share, has_marker_effects=True)
@@ -130,9 +122,7 @@ def additive() -> tuple[Term, ...]:
     return (ADDITIVE,)
 
 
-@MODELS.register(
-    "epi", Model(label="Epistatic", short_label="Epistatic", citation=MORGANTE, order=2, uses_pairs=True)
-)
+@MODELS.register("epi", Model(label="Epistatic", short_label="Epistatic", citation=MORGANTE, order=2, uses_pairs=True))
 def epistatic() -> tuple[Term, ...]:
     """Genetic values covary as the products of pairs of markers do."""
     return (EPISTATIC,)

@@ -142,9 +142,7 @@ def better_alone(alone: tuple[Solution, Solution]) -> Solution:
     return Solution(ratios, best.weights, best.residual_variance, best.log_likelihood)
 
 
-def _maximise(
-    evaluate: Callable[[float, float], Point], dof: int, alone: tuple[Solution, Solution]
-) -> Solution:
+def _maximise(evaluate: Callable[[float, float], Point], dof: int, alone: tuple[Solution, Solution]) -> Solution:
     fallback = better_alone(alone)
     if not fallback.residual_variance:
         return fallback
@@ -185,9 +183,7 @@ def _best_step(point: Point, shares: Pair, dof: int) -> tuple[Pair, float]:
     forms = np.array(point.forms) / point.residual_form
     b11, b12, b22 = point.products
     score = 0.5 * (dof * forms - point.traces)
-    information = (
-        0.5 * dof * (np.array([[b11, b12], [b12, b22]]) / point.residual_form - forms[:, None] * forms)
-    )
+    information = 0.5 * dof * (np.array([[b11, b12], [b12, b22]]) / point.residual_form - forms[:, None] * forms)
     jacobian = (np.eye(2) + np.array(_ratios(shares))[:, None]) / (1 - shares[0] - shares[1])
     (g1, g2), ((h11, h12), (_, h22)) = (
         (score @ jacobian).tolist(),

@@ -94,9 +94,7 @@ def _enough_to_hold_out(settings: Settings) -> None:
         )
 
 
-@SCHEMES.register(
-    "kfold", Scheme(label="Random folds", citation="Stone 1974", order=1, check=_enough_for_folds)
-)
+@SCHEMES.register("kfold", Scheme(label="Random folds", citation="Stone 1974", order=1, check=_enough_for_folds))
 @SCHEMES.register(
     "stratified",
     Scheme(
@@ -131,9 +129,7 @@ def holdout(individual: Ints, labels: Ints, rng: np.random.Generator, *, test_sh
         also_reads=("clusters",),
     ),
 )
-@SCHEMES.register(
-    "groups", Scheme(label="Leave a group out", citation=MATHEW, order=6, labels="groups", random=False)
-)
+@SCHEMES.register("groups", Scheme(label="Leave a group out", citation=MATHEW, order=6, labels="groups", random=False))
 def leave_out(individual: Ints, labels: Ints, rng: np.random.Generator) -> list[Bools]:
     """Each is predicted from the others alone, so its relatives cannot flatter the result."""
     return [labels == label for label in np.unique(labels[labels >= 0])]
@@ -141,9 +137,7 @@ def leave_out(individual: Ints, labels: Ints, rng: np.random.Generator) -> list[
 
 @SCHEMES.register(
     "admixed",
-    Scheme(
-        label="Admixed individuals only", citation=MATHEW, order=5, labels="admixed", defaults={"folds": 10}
-    ),
+    Scheme(label="Admixed individuals only", citation=MATHEW, order=5, labels="admixed", defaults={"folds": 10}),
 )
 def admixed(individual: Ints, labels: Ints, rng: np.random.Generator, *, folds: int) -> list[Bools]:
     """Only the admixed are tested, a fold at a time; everyone else always trains."""
@@ -157,9 +151,7 @@ def admixed(individual: Ints, labels: Ints, rng: np.random.Generator, *, folds: 
 
 @SCHEMES.register(
     "generation",
-    Scheme(
-        label="The last generation", citation="Carré et al. 2013", order=7, labels="generation", random=False
-    ),
+    Scheme(label="The last generation", citation="Carré et al. 2013", order=7, labels="generation", random=False),
 )
 def last_generation(individual: Ints, labels: Ints, rng: np.random.Generator) -> list[Bools]:
     """The youngest generation is predicted from its elders, as in a breeding programme."""
@@ -167,8 +159,6 @@ def last_generation(individual: Ints, labels: Ints, rng: np.random.Generator) ->
 
 
 @SCHEMES.register("chosen", Scheme(label="Individuals you choose", citation=MATHEW, order=8, random=False))
-def chosen(
-    individual: Ints, labels: Ints, rng: np.random.Generator, *, test_set: tuple[int, ...]
-) -> list[Bools]:
+def chosen(individual: Ints, labels: Ints, rng: np.random.Generator, *, test_set: tuple[int, ...]) -> list[Bools]:
     """The individuals in `test_set`, such as those selected in the PCA, are predicted from the rest."""
     return [np.isin(individual + 1, test_set)]

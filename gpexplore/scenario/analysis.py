@@ -52,9 +52,7 @@ def map_notes(settings: Settings, marker_map: MarkerMap) -> list[str]:
                 "another matrix, such as mahalanobis.",
                 "grm",
             )
-        return [
-            "The markers have no positions, so their order in the file is taken as their order on the genome."
-        ]
+        return ["The markers have no positions, so their order in the file is taken as their order on the genome."]
     if grm.needs_positions and not marker_map.has_genetic_map:
         return ["The map has no cM, so base pairs are taken at 1 cM per Mb."]
     return []
@@ -78,7 +76,7 @@ class Analysis(SettingSet):
         MODEL, main=True, stops=(*COUNTS, 2000, 5000, 10_000, 100_000),
     )  # fmt: skip
     p_threshold = real(
-        1e-3, (1e-300, 1), "Selection threshold: P <", "Markers with a P-value below this in the training set are kept.",
+        1e-3, (1e-300, 1), "Selection threshold: P <", "Markers below this P-value in the training set are kept.",
         MODEL, main=True, stops=(*(float(f"1e-{power}") for power in range(12, 1, -1)), 0.05, 0.1, 0.5, 1),
     )  # fmt: skip
     top_q = whole(
@@ -93,9 +91,7 @@ class Analysis(SettingSet):
         26, (0.01, 1e9), "LD decay rate λ", "Markers d Morgans apart are taken to correlate by exp(−λd).",
         MODEL, stops=(1, 2, 5, 10, 26, 50, 100, 1000, 10_000, 100_000),
     )  # fmt: skip
-    fit_decay = switch(
-        False, "Fit λ to the observed LD", "Use the λ that best fits the markers' decay of r².", MODEL
-    )
+    fit_decay = switch(False, "Fit λ to the observed LD", "Use the λ that best fits the markers' decay of r².", MODEL)
     maf = real(
         0.05, (0, 0.5), "Rarest marker (MAF)", "Markers with a minor allele frequency below this are dropped.",
         MODEL, stops=FREQUENCIES, when=uses_panel,
@@ -133,9 +129,7 @@ class Analysis(SettingSet):
         VALIDATION,
         when=always,
     )
-    folds = whole(
-        5, (2, 100), "Folds", "Each is predicted from all the others.", VALIDATION, stops=range(2, 11)
-    )
+    folds = whole(5, (2, 100), "Folds", "Each is predicted from all the others.", VALIDATION, stops=range(2, 11))
     test_share = real(
         0.2, (0.01, 0.95), "Share held out", "The share of individuals that is tested.",
         VALIDATION, stops=twentieths(1, 10), percent=True,
@@ -149,16 +143,12 @@ class Analysis(SettingSet):
         1, (1, 1000), "Repeats", "How many times the individuals are split afresh.",
         VALIDATION, stops=(1, 2, 3, 5, 10), when=lambda s: SCHEMES[s["validation"]].random,
     )  # fmt: skip
-    seed = whole(
-        1, (0, 2**32 - 1), "Random seed", "The same seed gives the same numbers.", VALIDATION, when=always
-    )
+    seed = whole(1, (0, 2**32 - 1), "Random seed", "The same seed gives the same numbers.", VALIDATION, when=always)
 
     @classmethod
     def unknown(cls, name: str) -> UserError:
         if any(name in kind.declared() for kind in cls.__subclasses__()):
-            return UserError(
-                f"{name} is a setting of simulations; it does not apply to real phenotypes.", name
-            )
+            return UserError(f"{name} is a setting of simulations; it does not apply to real phenotypes.", name)
         return super().unknown(name)
 
     def check(self) -> None:
@@ -167,6 +157,4 @@ class Analysis(SettingSet):
                 "The causal loci of a real trait are not known: use markers=all, top or threshold.", "markers"
             )
         if self.variances == "known":
-            raise UserError(
-                "The variances of a real trait are not known: use variances=estimated.", "variances"
-            )
+            raise UserError("The variances of a real trait are not known: use variances=estimated.", "variances")

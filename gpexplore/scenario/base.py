@@ -31,12 +31,10 @@ class SettingSet(param.Parameterized):
         self.check()
 
     @classmethod
-    @cache
     def declared(cls) -> dict[str, param.Parameter]:
         """The settings by section, in the order of their declaration."""
-        parameters = [parameter for name, parameter in cls.param.objects(False).items() if name != "name"]
-        parameters.sort(key=lambda parameter: SECTIONS.index(parameter.metadata["section"]))
-        return {parameter.name: parameter for parameter in parameters}
+        kind: Any = cls
+        return _declared(kind)
 
     @classmethod
     def convert(cls, name: str, value: object) -> Any:
@@ -61,7 +59,8 @@ class SettingSet(param.Parameterized):
     @classmethod
     def entries(cls, settings: Settings) -> list[Entry]:
         """The registry entries that these settings choose."""
-        return [registry[settings[name]] for name, registry in _registries(cls).items()]
+        kind: Any = cls
+        return [registry[settings[name]] for name, registry in _registries(kind).items()]
 
     @classmethod
     def applicable(cls, settings: Settings) -> set[str]:
@@ -104,19 +103,22 @@ class SettingSet(param.Parameterized):
 
 
 @cache
-def _registries(kind: type[SettingSet]) -> dict[str, Any]:
+def _declared(kind: Any) -> dict[str, param.Parameter]:
+    parameters = [parameter for name, parameter in kind.param.objects(False).items() if name != "name"]
+    parameters.sort(key=lambda parameter: SECTIONS.index(parameter.metadata["section"]))
+    return {parameter.name: parameter for parameter in parameters}
+
+
+@cache
+def _registries(kind: Any) -> dict[str, Any]:
     return {name: p.metadata["registry"] for name, p in kind.declared().items() if "registry" in p.metadata}
 
 
 @cache
-def _suggesting(kind: type[SettingSet], name: str) -> list[str]:
+def _suggesting(kind: Any, name: str) -> list[str]:
     """The choices, such as population, that may have a default for this setting."""
     registries = _registries(kind).items()
-    return [
-        choice
-        for choice, registry in registries
-        if any(name in entry.defaults for entry in registry.values())
-    ]
+    return [choice for choice, registry in registries if any(name in entry.defaults for entry in registry.values())]
 
 
 class _Resolver(Mapping[str, Any]):
@@ -124,7 +126,7 @@ class _Resolver(Mapping[str, Any]):
 
     def __init__(self, kind: type[SettingSet], given: Settings) -> None:
         self.given = given
-        self._kind = kind
+        self._kind: Any = kind
         self._values = dict(given)
         self._derived = kind.derived()
 

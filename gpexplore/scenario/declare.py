@@ -7,7 +7,7 @@ import param
 
 from gpexplore.runtime.registry import Registry, Settings
 
-POPULATION, TRAIT, MODEL, VALIDATION = SECTIONS = ("Population", "Trait", "Model", "Validation")
+POPULATION, TRAIT, MODEL, VALIDATION, DISPLAY = SECTIONS = ("Population", "Trait", "Model", "Validation", "Display")
 
 Condition = Callable[[Settings], bool]
 
@@ -38,12 +38,8 @@ def whole(default: int, bounds: tuple[int, int], *about: str, stops: Sequence[in
     return param.Integer(default, bounds=bounds, **_common(*about, stops=tuple(stops), **more))
 
 
-def real(
-    default: float, bounds: tuple[float, float], *about: str, stops: Sequence[float], **more: Any
-) -> Any:
-    return param.Number(
-        float(default), bounds=bounds, **_common(*about, stops=tuple(map(float, stops)), **more)
-    )
+def real(default: float, bounds: tuple[float, float], *about: str, stops: Sequence[float], **more: Any) -> Any:
+    return param.Number(float(default), bounds=bounds, **_common(*about, stops=tuple(map(float, stops)), **more))
 
 
 def switch(default: bool, *about: str, **more: Any) -> Any:

@@ -6,7 +6,18 @@ from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.registry import Settings
 from gpexplore.scenario.analysis import COUNTS, FREQUENCIES, R2_LIMITS, Analysis, map_notes, uses_panel
 from gpexplore.scenario.declare import (
-    POPULATION, TRAIT, VALIDATION, always, choice, data_source, real, registered, switch, text, twentieths, whole,
+    POPULATION,
+    TRAIT,
+    VALIDATION,
+    always,
+    choice,
+    data_source,
+    real,
+    registered,
+    switch,
+    text,
+    twentieths,
+    whole,
 )  # fmt: skip
 from gpexplore.simulation.architectures import ARCHITECTURES, causal_counts, loci_needed
 from gpexplore.simulation.populations import POPULATIONS
@@ -73,9 +84,7 @@ class Scenario(Analysis):
         main=True,
         stops=SIZES,
     )
-    inbred = switch(
-        True, "Inbred lines", "Homozygous lines (0 or 2), or outbred individuals (0, 1 or 2).", POPULATION
-    )
+    inbred = switch(True, "Inbred lines", "Homozygous lines (0 or 2), or outbred individuals (0, 1 or 2).", POPULATION)
     doubled_haploid = switch(
         False, "Doubled haploids", "Lines doubled from the F1's gametes, with half the recombination of selfed ones.",
         POPULATION, when=lambda s: s["inbred"] and "doubled_haploid" in POPULATIONS[s["population"]].settings,
@@ -108,9 +117,7 @@ class Scenario(Analysis):
         2000, (1, 2_000_000), "Loci", "Independent loci, of which the causal ones are a part.",
         POPULATION, stops=(100, 200, 500, 1000, 2000, 5000, 10_000, 20_000),
     )  # fmt: skip
-    subpopulations = whole(
-        3, (2, 12), "Subpopulations", "They are of equal size.", POPULATION, stops=range(2, 7)
-    )
+    subpopulations = whole(3, (2, 12), "Subpopulations", "They are of equal size.", POPULATION, stops=range(2, 7))
     fst = real(
         0.1, (0.005, 0.9), "Divergence (F_ST)", "The share of genetic variance that lies between subpopulations.",
         POPULATION, stops=(0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5),
@@ -140,9 +147,7 @@ class Scenario(Analysis):
         0, (0, 5000), "Dams", "Females used in each generation, each with one sire and one full-sib family.",
         POPULATION, stops=(0, 2, 4, 5, 8, 10, 20, 50, 150), zero="random mating",
     )  # fmt: skip
-    only_chromosome = text(
-        "Only this chromosome", "Its name in the data; empty for the whole genome.", POPULATION
-    )
+    only_chromosome = text("Only this chromosome", "Its name in the data; empty for the whole genome.", POPULATION)
 
     architecture = registered(
         "additive", ARCHITECTURES, "Gene action", "How loci combine into the genetic value.",
@@ -211,13 +216,9 @@ class Scenario(Analysis):
         if largest is not None and self.n > largest:
             raise UserError(f"n is {self.n:,}, but {self.genotypes} has only {largest:,} individuals.", "n")
         if self.n < smallest:
-            raise UserError(
-                f"n is {self.n:,}, but this population needs at least {smallest:,} individuals.", "n"
-            )
+            raise UserError(f"n is {self.n:,}, but this population needs at least {smallest:,} individuals.", "n")
         if self.genotypes is not None and "genotypes" not in population.settings:
-            raise UserError(
-                "genotypes is used only by population=data: set that too, or leave it out.", "genotypes"
-            )
+            raise UserError("genotypes is used only by population=data: set that too, or leave it out.", "genotypes")
         for entry in self.entries(settings):
             entry.check(settings)
         if self.genotypes is not None:
@@ -226,21 +227,15 @@ class Scenario(Analysis):
         if not draws_causal_loci(settings):
             if self.qtl_fraction or self.causal_region != "anywhere":
                 name = "qtl_fraction" if self.qtl_fraction else "causal_region"
-                raise UserError(
-                    f"A pedigree draws its own n_qtl QTL, so {name} cannot apply. Leave it out.", name
-                )
+                raise UserError(f"A pedigree draws its own n_qtl QTL, so {name} cannot apply. Leave it out.", name)
         elif (pool := _expected_pool(settings)) is not None:
             exact = population.all_eligible
             if loci_needed(settings) > (pool if exact else POOL_MARGIN * pool + 20):
-                raise too_few_loci(
-                    *causal_counts(settings), f"{pool:,.0f}" if exact else f"about {pool:,.0f}"
-                )
+                raise too_few_loci(*causal_counts(settings), f"{pool:,.0f}" if exact else f"about {pool:,.0f}")
 
     def _check_needs(self, provides: tuple[str, ...]) -> None:
         if MODELS[self.model].needs_pedigree and "pedigree" not in provides:
-            raise UserError(
-                f"model={self.model} needs a pedigree: set population=pedigree, or another model.", "model"
-            )
+            raise UserError(f"model={self.model} needs a pedigree: set population=pedigree, or another model.", "model")
         needed = {"groups": "groups", "generation": "pedigree"}.get(SCHEMES[self.validation].labels or "")
         if needed and needed not in provides:
             able = " or ".join(entry.name for entry in POPULATIONS.in_order() if needed in entry.provides)

@@ -42,9 +42,7 @@ def private_source(name: str, dataset: Dataset, cache: ByteCache) -> Source:
 
 def _stamps(files: DatasetFiles) -> tuple[tuple[int, int], ...]:
     main = files.genotypes
-    beside = [
-        main.with_suffix(extension) for extension in (".bed", ".bim", ".fam", ".ped", ".map") if main.name
-    ]
+    beside = [main.with_suffix(extension) for extension in (".bed", ".bim", ".fam", ".ped", ".map") if main.name]
     stats = [path.stat() for path in (*vars(files).values(), *beside) if path and path.is_file()]
     return tuple((stat.st_mtime_ns, stat.st_size) for stat in stats)
 

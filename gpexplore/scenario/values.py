@@ -33,7 +33,7 @@ def convert(parameter: param.Parameter, value: object) -> Any:
     if value is None or isinstance(value, Source):
         return value
     if not isinstance(value, str | os.PathLike):
-        raise _refusal(parameter, "the path of a genotype file", value)
+        raise _refusal(parameter, value)
     return file_source(os.fspath(value)) if value else None
 
 
@@ -44,10 +44,7 @@ def as_text(value: object) -> str:
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     if isinstance(value, tuple):
-        runs = [
-            [number for _, number in run]
-            for _, run in groupby(enumerate(value), lambda pair: pair[1] - pair[0])
-        ]
+        runs = [[number for _, number in run] for _, run in groupby(enumerate(value), lambda pair: pair[1] - pair[0])]
         return ".".join(str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs)
     return "" if value is None else str(value)
 
@@ -57,30 +54,43 @@ def plain(value: object) -> object:
     return value if isinstance(value, bool | int | float | str) else as_text(value)
 
 
-def _refusal(parameter: param.Parameter, wanted: str, value: object, hint: str = "") -> UserError:
+def allowed_values(parameter: param.Parameter) -> str:
+    if isinstance(parameter, param.Boolean):
+        return "true or false"
+    if isinstance(parameter, param.Integer):
+        return "a whole number from {:,} to {:,}".format(*parameter.bounds)
+    if isinstance(parameter, param.Number):
+        return "a number from {:g} to {:g}".format(*parameter.bounds)
+    if isinstance(parameter, param.ClassSelector):
+        return "individuals' numbers from 1, such as 1-20,35"
+    if isinstance(parameter, param.Selector):
+        return f"one of {', '.join(parameter.objects)}"
+    return "text" if isinstance(parameter, param.String) else "the path of a genotype file"
+
+
+def _refusal(parameter: param.Parameter, value: object, hint: str = "") -> UserError:
     shown = str(value).strip()
     shown = f"{shown[:40]}…" if len(shown) > 40 else shown or "empty"
-    return UserError(f"{parameter.name} must be {wanted}, not {shown}.{hint}", parameter.name)
+    return UserError(f"{parameter.name} must be {allowed_values(parameter)}, not {shown}.{hint}", parameter.name)
 
 
 def _boolean(parameter: param.Parameter, value: object) -> bool:
     if (truth := _TRUTH.get(str(value).strip().lower())) is None:
-        raise _refusal(parameter, "true or false", value)
+        raise _refusal(parameter, value)
     return truth
 
 
 def _number(parameter: param.Number, value: object) -> float:
     whole = isinstance(parameter, param.Integer)
     low, high = parameter.bounds
-    wanted = f"a whole number from {low:,} to {high:,}" if whole else f"a number from {low:g} to {high:g}"
     try:
         usable = isinstance(value, str | Real) and not isinstance(value, bool | np.bool_)
         number = float(value) if usable else math.nan  # type: ignore[arg-type]
     except (ValueError, OverflowError):
         hint = " Write numbers without commas, as in 1000 or 0.5." if "," in str(value) else ""
-        raise _refusal(parameter, wanted, value, hint) from None
+        raise _refusal(parameter, value, hint) from None
     if not low <= number <= high or (whole and not number.is_integer()):
-        raise _refusal(parameter, wanted, value)
+        raise _refusal(parameter, value)
     return int(number) if whole else number + 0.0
 
 
@@ -89,28 +99,20 @@ def _choice(parameter: param.Selector, value: object) -> str:
     name = str(value).strip().lower().replace(" ", "+")
     names = list(parameter.objects)
     if name not in names:
-        raise _refusal(parameter, f"one of {', '.join(names)}", value, did_you_mean(name, names))
+        raise _refusal(parameter, value, did_you_mean(name, names))
     return name
 
 
 def _numbered(parameter: param.Parameter, value: object) -> tuple[int, ...]:
     parts = (
-        re.split(r"[.,;\s]+", value)
-        if isinstance(value, str)
-        else value
-        if isinstance(value, Iterable)
-        else [value]
+        re.split(r"[.,;\s]+", value) if isinstance(value, str) else value if isinstance(value, Iterable) else [value]
     )
     chosen = np.zeros(MAX_NUMBERED + 1, bool)
     for part in parts:
         if part == "":
             continue
-        span = (
-            re.fullmatch(r"([0-9]{1,6})(?:-([0-9]{1,6}))?", str(part))
-            if isinstance(part, str | Integral)
-            else None
-        )
+        span = re.fullmatch(r"([0-9]{1,6})(?:-([0-9]{1,6}))?", str(part)) if isinstance(part, str | Integral) else None
         if not span or not 1 <= int(span[1]) <= int(span[2] or span[1]) <= MAX_NUMBERED:
-            raise _refusal(parameter, "individuals' numbers from 1, such as 1-20,35", part)
+            raise _refusal(parameter, part)
         chosen[int(span[1]) : int(span[2] or span[1]) + 1] = True
     return tuple(np.flatnonzero(chosen).tolist())

@@ -28,9 +28,7 @@ ARCHITECTURES = Registry[Architecture]()
 MIXTURE = ("n_qtl", "n_pairs", "additive_share")
 
 
-@ARCHITECTURES.register(
-    "additive", Architecture(label="Additive", citation=MORGANTE, order=1, also_reads=("n_qtl",))
-)
+@ARCHITECTURES.register("additive", Architecture(label="Additive", citation=MORGANTE, order=1, also_reads=("n_qtl",)))
 def additive(first: Floats, second: Floats) -> Floats:
     """Each copy of an allele adds the same amount, whatever the other loci hold."""
     return 0 * first

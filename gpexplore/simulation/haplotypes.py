@@ -29,9 +29,7 @@ class Segments:
         copy_segments(haplotypes, self.target.astype(np.int64), self.donor.astype(np.int64), start, stop)
 
 
-def break_up(
-    rng: np.random.Generator, count: int, chromosomes: int, breaks: float
-) -> tuple[Ints, Floats, Floats]:
+def break_up(rng: np.random.Generator, count: int, chromosomes: int, breaks: float) -> tuple[Ints, Floats, Floats]:
     """Cut `count` genomes at Poisson(`breaks`) uniform points per chromosome.
 
     Returns each piece's strand (genome × chromosomes + chromosome), start and stop, in order.
@@ -47,9 +45,7 @@ def break_up(
     return strand, chromosome + fraction, chromosome + following
 
 
-def meioses(
-    rng: np.random.Generator, parents: Ints, first_target: int, chromosomes: int, morgans: float
-) -> Segments:
+def meioses(rng: np.random.Generator, parents: Ints, first_target: int, chromosomes: int, morgans: float) -> Segments:
     """One gamete from each of `parents`, whose haplotypes are rows 2i and 2i + 1, without interference."""
     strand, start, stop = break_up(rng, len(parents), chromosomes, morgans)
     # Successive pieces alternate, from a random side on each chromosome.
@@ -80,9 +76,7 @@ def genotypes_of(haplotypes: Words, inbred: bool, marker_map: MarkerMap) -> Geno
     m = len(marker_map.chromosome)
     if inbred:
         return doubled(transposed(haplotypes, m), len(haplotypes), marker_map)
-    return diploid(
-        transposed(haplotypes[::2], m), transposed(haplotypes[1::2], m), len(haplotypes) // 2, marker_map
-    )
+    return diploid(transposed(haplotypes[::2], m), transposed(haplotypes[1::2], m), len(haplotypes) // 2, marker_map)
 
 
 def chromosome_names(count: int) -> tuple[str, ...]:

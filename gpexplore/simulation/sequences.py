@@ -48,9 +48,7 @@ def simulate_sequences(
         position = 0.0
         while position < length:
             checkpoint("Simulating the genome", (chromosome + position / length) / chromosomes)
-            written, position = advance(
-                rng, *tree, position, length, 2 * ne * RATE, min_count, batch, batch_positions
-            )
+            written, position = advance(rng, *tree, position, length, 2 * ne * RATE, min_count, batch, batch_positions)
             if total + written > len(variants):
                 variants.resize((total + total // 8 + BATCH, *shape), refcheck=False)
             variants[total : total + written] = repack(batch[:written])
@@ -64,9 +62,7 @@ def simulate_sequences(
     )
 
 
-def _first_tree(
-    rng: np.random.Generator, n: int
-) -> tuple[np.ndarray, np.ndarray, Floats, np.ndarray, Floats, Words]:
+def _first_tree(rng: np.random.Generator, n: int) -> tuple[np.ndarray, np.ndarray, Floats, np.ndarray, Floats, Words]:
     nodes = 2 * n - 1
     tree = (
         np.zeros(nodes, np.int64),

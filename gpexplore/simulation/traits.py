@@ -54,9 +54,7 @@ def pool_by_ld(population: Population, pool: Ints, high: bool) -> Ints:
     return np.sort(ranked[: -(-len(pool) // 3)])
 
 
-def draw_causal(
-    pool: Ints, n_qtl: int, qtl_fraction: float, n_pairs: int, replicate: int, *, seed: int
-) -> Causal:
+def draw_causal(pool: Ints, n_qtl: int, qtl_fraction: float, n_pairs: int, replicate: int, *, seed: int) -> Causal:
     if qtl_fraction:
         n_qtl = max(1, round(qtl_fraction * len(pool)))
     if n_qtl + 2 * n_pairs > len(pool):
@@ -107,9 +105,7 @@ def genetic_values(
     first, second = _scale_to(additive, additive_share), _scale_to(epistatic, 1 - additive_share)
     total = first * additive + second * epistatic
     unit = _scale_to(total, 1)
-    return GeneticValues(
-        unit * (total - total.mean()), unit * first * qtl_effects, unit * second * pair_effects
-    )
+    return GeneticValues(unit * (total - total.mean()), unit * first * qtl_effects, unit * second * pair_effects)
 
 
 def breeding_values(
@@ -141,9 +137,7 @@ def _draw_effects(variance: Floats, effects: str, seed: int, replicate: int, par
     size, direction = (generator(seed, Stream.EFFECTS, replicate, part, k) for k in (0, 1))
     if effects == "normal":
         return size.standard_normal(len(variance)) / np.sqrt(np.where(variance > 1e-12, variance, np.inf))
-    return size.gamma(GAMMA_SHAPE, GAMMA_SCALE, len(variance)) * np.where(
-        direction.random(len(variance)) < 0.5, -1, 1
-    )
+    return size.gamma(GAMMA_SHAPE, GAMMA_SCALE, len(variance)) * np.where(direction.random(len(variance)) < 0.5, -1, 1)
 
 
 def _scale_to(values: Floats, variance: float) -> float:

@@ -55,11 +55,7 @@ def fitting_footprint(settings: Settings, n: int, rank: float, genome: float = 0
     width = n if dense else min(n, rank + (settings["top_q"] if scans_pairs(settings) else 0))
     scheme = SCHEMES[settings["validation"]]
     folds = (
-        settings["folds"]
-        if "folds" in scheme.settings
-        else settings["clusters"]
-        if scheme.labels == "clusters"
-        else 1
+        settings["folds"] if "folds" in scheme.settings else settings["clusters"] if scheme.labels == "clusters" else 1
     )
     terms = len(model.terms)
     kernels = 8.0 * n * width * (terms + all_pairs + model.needs_pedigree)
@@ -88,9 +84,7 @@ def footprint(scenario: Scenario) -> Footprint:
     elif RULES[scenario.markers].selects:
         rank = min(
             rank,
-            scenario.top_t
-            if "top_t" in RULES[scenario.markers].settings
-            else 2000 + scenario.p_threshold * rank,
+            scenario.top_t if "top_t" in RULES[scenario.markers].settings else 2000 + scenario.p_threshold * rank,
         )
     return fitting_footprint(settings, scenario.n, rank, genome)
 
@@ -121,6 +115,4 @@ def working_on(needed: Footprint, cache: ByteCache = SHARED_CACHE) -> Iterator[N
 
 
 def working_on_scenario(scenario: Scenario) -> AbstractContextManager[None]:
-    return working_on(
-        footprint(scenario), scenario.genotypes.step.cache if scenario.genotypes else SHARED_CACHE
-    )
+    return working_on(footprint(scenario), scenario.genotypes.step.cache if scenario.genotypes else SHARED_CACHE)

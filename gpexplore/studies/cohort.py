@@ -39,9 +39,7 @@ def assemble_cohort(dataset: Dataset, with_relatives: bool) -> Cohort:
                 f"The pedigree has {kept.sum():,} individuals with data or descendants that have some; the limit is "
                 f"{MAX_PEDIGREE:,}. Leave out the oldest generations."
             )
-        notes.append(
-            f"Left out {(~kept).sum():,} members of the pedigree without data or descendants that have any."
-        )
+        notes.append(f"Left out {(~kept).sum():,} members of the pedigree without data or descendants that have any.")
         pedigree, ids = (
             pedigree.restricted_to(kept),
             [name for name, keep in zip(ids, kept, strict=True) if keep],

@@ -45,11 +45,9 @@ def choose_trait(table: Phenotypes, columns: Columns) -> str:
                 f"{columns.trait} is the trait, so it cannot also be a covariate, weight or group.", "trait"
             )
         return columns.trait
-    candidates = [name for name in table.trait_names() if name not in others]
+    candidates = [name for table.is_numeric(name) if name not in others]
     if not candidates:
-        raise UserError(
-            f"No column of the phenotypes holds numbers; they are {', '.join(table.columns)}.", "trait"
-        )
+        raise UserError(f"No column of the phenotypes holds numbers; they are {', '.join(table.columns)}.", "trait")
     if len(candidates) > 1:
         raise UserError(
             f"The phenotypes have several traits; choose one with --trait: {', '.join(candidates)}.", "trait"
@@ -81,9 +79,9 @@ def observe(dataset: Dataset, cohort: Cohort, columns: Columns) -> Observations:
     covariates = {}
     for name in dict.fromkeys(columns.covariates):
         # A column that is numbers but for a remark is refused, not turned into a factor.
-        covariates[name] = numbers(name) if name in table.trait_names() else _codes(table.labels(name))[0]
+        covariates[name] = numbers(name) if table.is_numeric(name) else _codes(table.labels(name))[0]
         require(
-            np.isfinite(covariates[name]) if name in table.trait_names() else covariates[name] >= 0,
+            np.isfinite(covariates[name]) if table.is_numeric(name) else covariates[name] >= 0,
             f"a value for {name}",
         )
     weights = numbers(columns.weights) if columns.weights else np.ones(len(values))
@@ -100,7 +98,8 @@ def observe(dataset: Dataset, cohort: Cohort, columns: Columns) -> Observations:
     fixed = _design({name: column[rows] for name, column in covariates.items()}, len(rows), notes)
     if repeated := len(rows) - len(np.unique(individual[rows])):
         notes.append(f"{counted(repeated, 'record')} repeat an individual; each counts as an observation.")
-    group, group_names = None, ()
+    group: Ints | None = None
+    group_names: tuple[str, ...] = ()
     if columns.groups:
         labels = table.labels(columns.groups)
         group, group_names = _codes(tuple(labels[row] for row in rows))
@@ -122,7 +121,7 @@ def _check_enough(trait: str, values: Floats, individual: Ints, n_genotyped: int
     count = len(np.unique(individual[individual < n_genotyped]))
     if count < MIN_INDIVIDUALS:
         raise UserError(
-            f"Only {counted(count, 'genotyped individual')} have a value for {trait}; at least {MIN_INDIVIDUALS} are needed.",
+            f"{trait} has a value for {counted(count, 'genotyped individual')}; {MIN_INDIVIDUALS} are needed.",
             "trait",
         )
     if not np.ptp(values):

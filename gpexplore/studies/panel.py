@@ -26,9 +26,7 @@ def marker_panel(
     if left_out is not None:
         kept[left_out] = False
     if not kept.any():
-        raise UserError(
-            f"No marker varies with a minor allele frequency of at least {maf:g}. Lower maf.", "maf"
-        )
+        raise UserError(f"No marker varies with a minor allele frequency of at least {maf:g}. Lower maf.", "maf")
     panel = genotypes if kept.all() else genotypes.take(kept)
     if drop_duplicates:
         panel = without_duplicates(panel)
@@ -47,9 +45,7 @@ def with_components(records: Step[Records], panel: Step[Genotypes], settings: Se
     return Step(_add_components, records, components(panel, settings["pcs"])) if settings["pcs"] else records
 
 
-def structure_labels(
-    records: Step[Records], panel: Step[Genotypes], settings: Settings
-) -> dict[str, Step[Ints]]:
+def structure_labels(records: Step[Records], panel: Step[Genotypes], settings: Settings) -> dict[str, Step[Ints]]:
     """What validation can learn about each record from genotypes alone."""
     cluster = clusters(panel, settings)
     admixed = Step(between_clusters, _cluster_space(panel, settings), cluster)

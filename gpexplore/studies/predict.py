@@ -99,21 +99,15 @@ def _validate(real: RealTrial, tested: list[Tested], fits: list[Fit]) -> tuple[p
                 }
             )
         )
-        rows.append(
-            (name, len(test), correlation(predicted, observed), slope(predicted, observed), fit.solution.h2)
-        )
-    return pd.concat(points, ignore_index=True), pd.DataFrame(
-        rows, columns=["fold", "n_test", "r", "slope", "h2"]
-    )
+        rows.append((name, len(test), correlation(predicted, observed), slope(predicted, observed), fit.solution.h2))
+    return pd.concat(points, ignore_index=True), pd.DataFrame(rows, columns=["fold", "n_test", "r", "slope", "h2"])
 
 
 def _table(real: RealTrial, fit: Fit, reliability: Floats) -> pd.DataFrame:
     records, size = real.trial.records(), len(real.cohort.ids)
     weight = np.bincount(records.individual, records.weights, size)
     share = records.weights / weight[records.individual]
-    phenotype = np.where(
-        weight > 0, np.bincount(records.individual, share * real.observations.values, size), np.nan
-    )
+    phenotype = np.where(weight > 0, np.bincount(records.individual, share * real.observations.values, size), np.nan)
     # Clones, and full sibs under a pedigree, tie in truth; rounding error must not rank them.
     rounded = np.round(fit.predicted / real.observations.values.std(), 10)
     rank = pd.Series(rounded).rank(ascending=False, method="min").astype(int)
@@ -135,9 +129,7 @@ def _summary(real: RealTrial, columns: Columns, fit: Fit, folds: pd.DataFrame) -
         "h2": solution.h2,
         "var_g": sum(solution.variances),
         "var_e": solution.residual_variance,
-        **{
-            term.summary_key: variance for term, variance in zip(model_terms, solution.variances, strict=True)
-        },
+        **{term.summary_key: variance for term, variance in zip(model_terms, solution.variances, strict=True)},
         "cv_r": float(folds.r.mean()),
         "cv_r_se": float(folds.r.sem()) if len(folds) > 1 else None,
         "cv_slope": float(slopes.mean()) if len(slopes) else None,

@@ -45,9 +45,7 @@ def real_trial(source: Source, columns: Columns, analysis: Analysis) -> RealTria
     # An interaction or a principal component cannot be carried to a relative without genotypes.
     with_relatives = model.needs_pedigree or not (model.uses_pairs or analysis.pcs)
     if dataset.pedigree and not with_relatives:
-        notes.append(
-            "Relatives without genotypes are left out, as they have no interactions or principal components."
-        )
+        notes.append("Relatives without genotypes are left out, as they have no interactions or principal components.")
     cohort = Step(assemble_cohort, source.step, with_relatives)
     observations = Step(observe, source.step, cohort, columns)
     n, everyone = len(dataset.ids), len(cohort().ids)

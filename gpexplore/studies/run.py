@@ -42,9 +42,7 @@ class Scores:
     within_accuracy: float  # of Mendelian sampling, in a pedigree
 
 
-def run(
-    scenario: Scenario | None = None, /, on_replicate: Callable[[], object] = lambda: None
-) -> pd.DataFrame:
+def run(scenario: Scenario | None = None, /, on_replicate: Callable[[], object] = lambda: None) -> pd.DataFrame:
     """One row per replicate: the settings, `replicate` and the scores. `attrs["notes"]` says what to beware of.
 
     >>> run(Scenario(population="unlinked", n=205, n_qtl=1, H2=1, replicates=2)).r2.round(6).tolist()
@@ -52,9 +50,7 @@ def run(
     """
     scenario = Scenario() if scenario is None else scenario
     if not isinstance(scenario, Scenario):
-        raise TypeError(
-            f"run takes a Scenario, as in run(Scenario(H2=0.4)), not a {type(scenario).__name__}."
-        )
+        raise TypeError(f"run takes a Scenario, as in run(Scenario(H2=0.4)), not a {type(scenario).__name__}.")
     check_scenario_fits(scenario)
 
     def one(replicate: int) -> Scores:
@@ -70,9 +66,7 @@ def run(
 
 def result_table(scenario: Scenario, results: list[Scores]) -> pd.DataFrame:
     settings = scenario.plain()
-    return pd.DataFrame(
-        [{**settings, "replicate": k + 1, **asdict(scores)} for k, scores in enumerate(results)]
-    )
+    return pd.DataFrame([{**settings, "replicate": k + 1, **asdict(scores)} for k, scores in enumerate(results)])
 
 
 def score_replicate(scenario: Scenario, replicate: int) -> Scores:
@@ -94,17 +88,13 @@ def notes_on(scenario: Scenario, results: list[Scores]) -> list[str]:
     notes = []
     if empty := np.mean([scores.empty_folds for scores in results]):
         outcome = (
-            "only the other term was fitted"
-            if len(MODELS[scenario.model].terms) > 1
-            else "the mean was predicted"
+            "only the other term was fitted" if len(MODELS[scenario.model].terms) > 1 else "the mean was predicted"
         )
         notes.append(f"No marker passed the threshold in {empty:.0%} of folds; there {outcome}.")
     if scenario.variances == "estimated" and (high := sum(scores.h2 > NEAR_ONE for scores in results)):
         notes.append(f"h² was estimated at its upper limit of 1 in {high} of {len(results)} replicates.")
     if "grm" not in scenario.given and scenario.n >= 5000 and not RULES[scenario.markers].needs_truth:
-        notes.append(
-            "The relationship matrix is VanRaden's; Morgante et al. used grm=standardized, which is slower."
-        )
+        notes.append("The relationship matrix is VanRaden's; Morgante et al. used grm=standardized, which is slower.")
     if scenario.genotypes:
         notes += map_notes(scenario.settings, scenario.genotypes.step().genotypes.map)
     return notes
@@ -145,9 +135,7 @@ def _score_fold(scenario: Scenario, simulation: Simulation, tested: Tested) -> l
     ]
 
 
-def _family_accuracies(
-    simulation: Simulation, predicted: Floats, truth: Floats, test: Ints
-) -> tuple[float, float]:
+def _family_accuracies(simulation: Simulation, predicted: Floats, truth: Floats, test: Ints) -> tuple[float, float]:
     if simulation.trial.relatives is None:
         return np.nan, np.nan
     pedigree = simulation.trial.relatives().pedigree

@@ -68,9 +68,7 @@ def simulate(scenario: Scenario, replicate: int) -> Simulation:
         phenotypes=Step(traits.phenotypes, sample, genetic, replicate, settings=settings),
         labels=labels,
         relatives=Step(_relatives, sample) if bred else None,
-        truth=Truth(
-            loci, causal_loci, Step(_causal_pairs, causal), architecture.has_pairs, share, founder_scale=bred
-        ),
+        truth=Truth(loci, causal_loci, Step(_causal_pairs, causal), architecture.has_pairs, share, founder_scale=bred),
     )
     return Simulation(sample, causal, genetic, trial)
 

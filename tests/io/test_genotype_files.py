@@ -21,17 +21,13 @@ def tabbed(*lines):
 
 
 def vcf(*samples, keys="GT", alt="G"):
-    sites = (
-        f"1 {10 + i} {'klm'[i]} A {alt if i == 0 else 'G'} . PASS . {keys} {s}" for i, s in enumerate(samples)
-    )
+    sites = (f"1 {10 + i} {'klm'[i]} A {alt if i == 0 else 'G'} . PASS . {keys} {s}" for i, s in enumerate(samples))
     return tabbed("##fileformat=VCFv4.2", "#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT a b c d", *sites)
 
 
 def hapmap(*calls, alleles="A/G"):
     header = "rs# alleles chrom pos strand assembly# center protLSID assayLSID panelLSID QCcode a b c d"
-    return tabbed(
-        header, *(f"{'klm'[i]} {alleles} 1 {9000 + i} + {'NA ' * 6} {c}" for i, c in enumerate(calls))
-    )
+    return tabbed(header, *(f"{'klm'[i]} {alleles} 1 {9000 + i} + {'NA ' * 6} {c}" for i, c in enumerate(calls)))
 
 
 VCF = vcf("0/0 0|1 1/1 0/0", "1|0 0/. 0/0 0/0", "0/0 0/0 0 1")
@@ -78,9 +74,7 @@ def test_workbook(workbook):
 def test_ped(write):
     write("x.map", "1 k 0 10\n1 l 0 20\n1 three 0 25\n1 m 0 30\n")
     rows = ["A A A G A A A A", "G A 0 0 C C A A", "G G A A T T A A", "A A A A A A G G"]
-    data = read_dataset(
-        write("x.ped", "".join(f"f {i} 0 0 1 -9 {r}\n" for i, r in zip("abcd", rows, strict=True)))
-    )
+    data = read_dataset(write("x.ped", "".join(f"f {i} 0 0 1 -9 {r}\n" for i, r in zip("abcd", rows, strict=True))))
     assert_is_the_example(data)
     assert data.genotypes.map.counted_alleles.tolist() == ["G"] * 3
     assert "Dropped 1 multi-allelic marker (three)." in data.notes
@@ -126,9 +120,7 @@ def test_multi_allelic_sites_go_and_monomorphic_ones_stay(write):
 def test_tables_beyond_one_block(write, monkeypatch, turned):
     monkeypatch.setattr("gpexplore.io.genotype_tables.BLOCK_CALLS", 2000)
     calls = np.random.default_rng(1).integers(0, 3, (300, 250))
-    cells = np.array(
-        [["name", *(f"i{i}" for i in range(250))], *([f"k{k}", *row] for k, row in enumerate(calls))]
-    )
+    cells = np.array([["name", *(f"i{i}" for i in range(250))], *([f"k{k}", *row] for k, row in enumerate(calls))])
     path = write("g.csv", "\n".join(map(",".join, cells if turned else cells.T)))
     assert_array_equal(read_dataset(path, write("p.csv", "id,y\ni240,1\ni249,2\n")).genotypes.calls(), calls)
 
@@ -142,9 +134,7 @@ def test_ids_on_both_axes_need_the_option(write):
 
 
 def test_own_code_for_no_call(write):
-    assert_is_the_example(
-        read_dataset(write("g.csv", TABLE.replace("NA", "5")), options=ReadOptions(missing_call="5"))
-    )
+    assert_is_the_example(read_dataset(write("g.csv", TABLE.replace("NA", "5")), options=ReadOptions(missing_call="5")))
 
 
 @pytest.mark.parametrize(

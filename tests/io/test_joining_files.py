@@ -37,17 +37,13 @@ def test_small_positions_are_centimorgans_unless_told_otherwise(write, genotypes
     assert np.nanmax(in_mb.genotypes.map.bp) == 8e6
 
 
-@pytest.mark.parametrize(
-    ("rows", "message"), [("x,1,5\n", "None of the markers"), ("k,1,5\nk,2,5\n", "k a second")]
-)
+@pytest.mark.parametrize(("rows", "message"), [("x,1,5\n", "None of the markers"), ("k,1,5\nk,2,5\n", "k a second")])
 def test_faulty_maps(write, genotypes, rows, message):
     with pytest.raises(UserError, match=message):
         read_dataset(genotypes, marker_map=write("map.csv", "marker,chrom,pos\n" + rows))
 
 
-@pytest.mark.parametrize(
-    ("name", "cause"), [("7", "leading zeros"), ("A", "letter case"), ("x", "--id-column")]
-)
+@pytest.mark.parametrize(("name", "cause"), [("7", "leading zeros"), ("A", "letter case"), ("x", "--id-column")])
 def test_no_ids_in_common(write, genotypes, name, cause):
     with pytest.raises(UserError, match=f"None of the ids.*{cause}"):
         read_dataset(genotypes, write("p.csv", f"id,y\n{name},1.5\n"))

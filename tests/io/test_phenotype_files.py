@@ -16,9 +16,7 @@ def read(path, known=("a", "b", "c"), **options):
 
 
 def column(*cells, separator="\t"):
-    return "".join(
-        f"{name}{separator}{cell}\n" for name, cell in zip(["id", *"abcde"], ["y", *cells], strict=False)
-    )
+    return "".join(f"{name}{separator}{cell}\n" for name, cell in zip(["id", *"abcde"], ["y", *cells], strict=False))
 
 
 SAVED_FORMS = {
@@ -28,8 +26,7 @@ SAVED_FORMS = {
     "quoted thousands": 'id,y\n"a","1.5"\nb,-2\nc,"1,200"\n',
     "typographic": "id\ty\na\u00a0\t1.5\nb\t−2\nc\t1\u202f200",
     "mark and carriage returns": "\ufeffid,y\ra,1.5\rb,-2\rc,1200\r",
-    "titles and footers": "Trial "
-    "7,,\nSite:,Ayr,\n,,\n,id,y\n,a,1.5\n,,\n,b,-2\n,c,1200\n,Mean,400\nSaved in May,,\n",
+    "titles and footers": "Trial 7,,\nSite:,Ayr,\n,,\n,id,y\n,a,1.5\n,,\n,b,-2\n,c,1200\n,Mean,400\nSaved in May,,\n",
     "titles that hold other separators": "Trial, north\nYield, in kg\nSorte;y\na;1,5\nb;-2\nc;1200\n",
     "title as wide as the table": "Line means\nid y\na 1.5\nb -2\nc 1200\n",
     "comments": "# from the field book, page 2\n#id\ty\na\t1.5\n# wet\nb\t-2\nc\t1200\n",
@@ -135,9 +132,7 @@ def test_a_stray_remark_spoils_only_its_own_column(write):
 
 def test_tassel_types(write):
     records = read(
-        write(
-            "p.txt", "<Phenotype>\ntaxa\tfactor\tdata\tcovariate\nTaxa\trep\ty\tq\na\t1\t2\t3\nb\t2\t3\t4\n"
-        )
+        write("p.txt", "<Phenotype>\ntaxa\tfactor\tdata\tcovariate\nTaxa\trep\ty\tq\na\t1\t2\t3\nb\t2\t3\t4\n")
     )
     assert records.trait_names() == ("y",)
     assert [records.is_numeric(name) for name in records.columns] == [False, True, True]

@@ -41,19 +41,14 @@ def server(monkeypatch, tmp_path):
 def tiny_maize(server, monkeypatch):
     server.files = {"g": b"id,k,l\na,0,2\nb,1,0\n", "p": b"id,y\na,1\nb,2\n"}
     downloads = [
-        public.Download("r", "c", name, hashlib.sha256(data).hexdigest())
-        for name, data in server.files.items()
+        public.Download("r", "c", name, hashlib.sha256(data).hexdigest()) for name, data in server.files.items()
     ]
-    monkeypatch.setitem(
-        public.PUBLIC_SETS, "maize", replace(public.PUBLIC_SETS["maize"], downloads=downloads)
-    )
+    monkeypatch.setitem(public.PUBLIC_SETS, "maize", replace(public.PUBLIC_SETS["maize"], downloads=downloads))
 
 
 def read(name):
     files = public.fetch_public(name)
-    return read_dataset(
-        files.genotypes, files.phenotypes, marker_map=files.marker_map, pedigree=files.pedigree
-    )
+    return read_dataset(files.genotypes, files.phenotypes, marker_map=files.marker_map, pedigree=files.pedigree)
 
 
 def test_a_set_is_downloaded_once(server, tiny_maize):
@@ -110,9 +105,7 @@ def test_published_sets_agree_with_copies_made_in_r(server, real_data, name, sha
     assert_allclose(values(ours, trait), values(theirs, same_as), rtol=1e-6)
     position = {marker: index for index, marker in enumerate(theirs.genotypes.map.names)}
     markers = np.flatnonzero([marker in position for marker in ours.genotypes.map.names])[::97]
-    other = theirs.genotypes.take(
-        np.array([position[marker] for marker in ours.genotypes.map.names[markers]])
-    )
+    other = theirs.genotypes.take(np.array([position[marker] for marker in ours.genotypes.map.names[markers]]))
     expected = other.calls()[:, [theirs.ids.index(individual) for individual in ours.ids]]
     for found, wanted in zip(ours.genotypes.calls(markers), expected, strict=True):
         called = ~np.isnan(wanted)

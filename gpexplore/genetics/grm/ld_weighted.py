@@ -16,9 +16,7 @@ CORE = 100
 FLANK = 50
 
 
-@GRMS.register(
-    "ld-weighted", GrmEntry(label="LD-weighted", citation="Speed et al. 2012", order=3, needs_order=True)
-)
+@GRMS.register("ld-weighted", GrmEntry(label="LD-weighted", citation="Speed et al. 2012", order=3, needs_order=True))
 def ld_weighted(genotypes: Genotypes) -> Metric:
     """Weights w ≥ 0 make each marker's Σw·r² about 1, so that a stretch of strong LD counts once."""
     distinct = without_duplicates(genotypes)

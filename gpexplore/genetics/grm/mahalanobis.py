@@ -48,8 +48,6 @@ def mahalanobis(genotypes: Genotypes) -> Metric:
     """US⁻¹U′, where S holds half of each correlation, tapered to 0 over 20 markers."""
     distinct = without_duplicates(genotypes)
     lags = np.arange(1, TAPER)[:, None]
-    band = np.vstack(
-        [np.ones(distinct.m), 0.5 * (1 - lags / TAPER) * neighbour_correlations(distinct, TAPER - 1)]
-    )
+    band = np.vstack([np.ones(distinct.m), 0.5 * (1 - lags / TAPER) * neighbour_correlations(distinct, TAPER - 1)])
     # S is half a tapered correlation matrix plus half of I, so its eigenvalues are at least ½.
     return Banded(distinct, cholesky_banded(band, lower=True) if distinct.m else band)

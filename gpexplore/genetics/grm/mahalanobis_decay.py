@@ -40,9 +40,7 @@ class Autoregressive:
 
 @GRMS.register(
     "mahalanobis-decay",
-    GrmEntry(
-        label="Decaying LD", citation="Mathew et al. 2018", order=6, needs_order=True, needs_positions=True
-    ),
+    GrmEntry(label="Decaying LD", citation="Mathew et al. 2018", order=6, needs_order=True, needs_positions=True),
 )
 def mahalanobis_decay(genotypes: Genotypes, *, decay_rate: float, fit_decay: bool) -> Metric:
     """ZS⁻¹Z′, where correlations fall off as exp(−λ × distance in Morgans)."""

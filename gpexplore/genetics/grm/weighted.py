@@ -21,12 +21,7 @@ class Weighted:
 
     def kernel(self) -> Kernel:
         genotypes, n = self.genotypes, self.genotypes.n
-        if (
-            genotypes.m >= n
-            and genotypes.planes
-            and not genotypes.n_missing.any()
-            and not np.ptp(self.weights)
-        ):
+        if genotypes.m >= n and genotypes.planes and not genotypes.n_missing.any() and not np.ptp(self.weights):
             product = _centred_product_of_bits(genotypes)
             product *= self.weights[0]
             return from_matrix(product)

@@ -40,19 +40,13 @@ def _check(settings: Settings) -> None:
     if settings["inbred"]:
         raise UserError("The pedigree population is outbred: set inbred=false.", "inbred")
     if settings["architecture"] != "additive":
-        raise UserError(
-            "The pedigree population has additive traits only: set architecture=additive.", "architecture"
-        )
+        raise UserError("The pedigree population has additive traits only: set architecture=additive.", "architecture")
     if bool(sires) != bool(dams):
-        raise UserError(
-            "Give both sires and dams, or 0 of each for random mating.", "dams" if sires else "sires"
-        )
+        raise UserError("Give both sires and dams, or 0 of each for random mating.", "dams" if sires else "sires")
     if sires + dams > settings["founders"]:
         raise UserError(f"{sires} sires and {dams} dams need at least {sires + dams} founders.", "founders")
     if settings["offspring"] != (settings["n"] - settings["founders"]) // settings["generations"]:
-        raise UserError(
-            "n must be founders + generations × offspring: give n or offspring, not both.", "offspring"
-        )
+        raise UserError("n must be founders + generations × offspring: give n or offspring, not both.", "offspring")
 
 
 def _offspring(settings: Any) -> int:
@@ -156,9 +150,7 @@ def _founders(
             haplotypes = np.concatenate([start, np.zeros((len(history), start.shape[1]), np.uint64)])
             meioses(rng, history, len(start), 1, morgans).copy(haplotypes, at)
             last = unpack(haplotypes[-2 * count :], loci)
-            common = np.flatnonzero(
-                np.abs(last.mean(axis=0) - 0.5) <= 0.5 - FOUNDER_MAF + FREQUENCY_TOLERANCE
-            )
+            common = np.flatnonzero(np.abs(last.mean(axis=0) - 0.5) <= 0.5 - FOUNDER_MAF + FREQUENCY_TOLERANCE)
             if len(common) >= wanted:
                 break
             loci += loci // 2

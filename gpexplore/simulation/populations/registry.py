@@ -40,9 +40,7 @@ class Population:
     @property
     def phenotyped(self) -> Ints:
         """Everyone, but for a pedigree's founders."""
-        return (
-            np.arange(self.genotypes.n) if self.pedigree is None else np.flatnonzero(self.pedigree.sire >= 0)
-        )
+        return np.arange(self.genotypes.n) if self.pedigree is None else np.flatnonzero(self.pedigree.sire >= 0)
 
 
 def next_base_size(settings: Settings) -> int:

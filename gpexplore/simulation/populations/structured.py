@@ -48,9 +48,7 @@ def structured(
     """Each subpopulation descends from its own uneven draw of ancestral haplotypes, so it has its own allele
     frequencies and LD. Admixed individuals' chromosomes are mosaics of the subpopulations.
     """
-    ancestral, marker_map = simulate_sequences(
-        ANCESTORS, chromosomes, length_mb, ne, rarest * RARE_MARGIN, seed
-    )
+    ancestral, marker_map = simulate_sequences(ANCESTORS, chromosomes, length_mb, ne, rarest * RARE_MARGIN, seed)
     rng = generator(seed, Stream.POPULATION, chromosomes, 1)
     # Dirichlet shares with this total make two haplotypes of a subpopulation alike with excess chance F_ST.
     concentration = np.full(ANCESTORS, (1 - fst) / fst / ANCESTORS)

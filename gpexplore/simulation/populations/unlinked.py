@@ -32,9 +32,7 @@ from gpexplore.simulation.populations.registry import POPULATIONS, Population, P
         all_eligible=True,
     ),
 )
-def unlinked(
-    replicate: int, *, n: int, inbred: bool, n_loci: int, causal_maf: float, seed: int
-) -> Population:
+def unlinked(replicate: int, *, n: int, inbred: bool, n_loci: int, causal_maf: float, seed: int) -> Population:
     """Loci without LD, whose frequencies follow the neutral spectrum above the causal MAF."""
     rng = generator(seed, Stream.POPULATION)
     edge = logit(max(causal_maf, 0.5 / n))

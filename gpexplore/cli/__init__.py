@@ -1,0 +1,1 @@
+"""Arguments and exit statuses, with no genetics. Each command imports what it needs only when it runs."""

@@ -1,0 +1,17 @@
+"""Start the app and open it in the browser."""
+
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, metavar="N", help="default: 5006, or the next free one")
+    parser.add_argument("--lan", action="store_true", help="let other machines on the network connect")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.add_argument("--data", type=Path, metavar="DIR", help="offer the data sets in this folder to everyone")
+
+
+def main(options: argparse.Namespace) -> None:
+    from gpexplore.ui.server import serve
+
+    serve(options.port, options.lan, not options.no_browser, options.data)
