@@ -45,7 +45,7 @@ def choose_trait(table: Phenotypes, columns: Columns) -> str:
                 f"{columns.trait} is the trait, so it cannot also be a covariate, weight or group.", "trait"
             )
         return columns.trait
-    candidates = [name for table.is_numeric(name) if name not in others]
+    candidates = [name for name in table.trait_names() if name not in others]
     if not candidates:
         raise UserError(f"No column of the phenotypes holds numbers; they are {', '.join(table.columns)}.", "trait")
     if len(candidates) > 1:
