@@ -9,9 +9,10 @@ if TYPE_CHECKING:
     from gpexplore.scenario import Scenario
     from gpexplore.studies.predict import predict
     from gpexplore.studies.run import run
+    from gpexplore.studies.sweep import sweep
 
 __version__ = version("gpexplore")
-__all__ = ["Scenario", "UserError", "predict", "run"]
+__all__ = ["Scenario", "UserError", "predict", "run", "sweep"]
 
 # Loaded on first use, so that `gpexplore --help` and the start of the server do not wait for numba.
 _HOMES = {
@@ -19,6 +20,7 @@ _HOMES = {
     "UserError": "runtime.errors",
     "predict": "studies.predict",
     "run": "studies.run",
+    "sweep": "studies.sweep",
 }
 
 

@@ -4,13 +4,17 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import NoReturn
 
 from gpexplore import __version__
-from gpexplore.cli import predict, run, serve
+from gpexplore.cli import commands
 from gpexplore.runtime.errors import UserError
 
-COMMANDS = {"serve": serve, "run": run, "predict": predict}
+COMMANDS = {
+    module.name: import_module(f"{commands.__name__}.{module.name}") for module in iter_modules(commands.__path__)
+}
 USER_ERROR, INTERRUPTED = 2, 130
 
 
@@ -22,9 +26,9 @@ class _Parser(argparse.ArgumentParser):
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="gpexplore", description="Explore genomic prediction. With no command, opens the app.")
     parser.add_argument("--version", action="version", version=f"gpexplore {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, module in COMMANDS.items():
-        module.add_arguments(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
+        module.add_arguments(subparsers.add_parser(name, help=module.__doc__, description=module.__doc__))
     return parser
 
 

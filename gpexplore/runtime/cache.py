@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import is_dataclass
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -35,10 +36,13 @@ class ByteCache:
     def __init__(self, limit: int) -> None:
         self.limit = limit
         self.size = 0
+        # The live steps that it serves, by call. A table outside the cache would keep their inputs, and it, alive.
+        self.steps: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
         self._entries: OrderedDict[Hashable, tuple[Any, dict[int, int]]] = OrderedDict()
         self._buffer_users: Counter[int] = Counter()
         self._in_flight: dict[Hashable, threading.Event] = {}
         self._reserved: list[int] = []
+        self._last_reserved = 0
         self._lock = threading.Lock()
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -69,6 +73,8 @@ class ByteCache:
         try:
             yield
         finally:
+            # The next replicate is likely to follow at once, so the room stays until a smaller job has run.
+            self._last_reserved = size
             self._reserved.remove(size)
 
     def clear(self) -> None:
@@ -83,7 +89,7 @@ class ByteCache:
             self._entries[key] = value, buffers
             self.size += ENTRY_OVERHEAD + sum(n for b, n in buffers.items() if b not in self._buffer_users)
             self._buffer_users.update(buffers.keys())
-            while self.size > max([self.limit, *self._reserved]) and len(self._entries) > 1:
+            while self.size > max([self.limit, self._last_reserved, *self._reserved]) and len(self._entries) > 1:
                 self._drop_oldest()
 
     def _drop_oldest(self) -> None:

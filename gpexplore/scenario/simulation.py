@@ -155,10 +155,10 @@ class Scenario(Analysis):
     )  # fmt: skip
     H2 = real(
         0.6, (0, 1), "Heritability H²", "The genetic share of the phenotypic variance: V_g/(V_g + V_e).",
-        TRAIT, main=True, stops=twentieths(0, 20), when=always, live=True, digits=2,
+        TRAIT, main=True, stops=twentieths(0, 20), when=always, live=True, digits=2, short="H² =",
     )  # fmt: skip
     n_qtl = whole(
-        100, (1, 1_000_000), "Additive loci", "How many QTL act on their own.", TRAIT, main=True, stops=COUNTS,
+        100, (1, 1_000_000), "Additive loci", "How many QTL act on their own.", TRAIT, main=True, stops=COUNTS, short="QTL:",
         when=lambda s: _has_qtl(s) and not s["qtl_fraction"], suits=lambda s: _as_many_as_fit(s, 100, 1),
     )  # fmt: skip
     n_pairs = whole(

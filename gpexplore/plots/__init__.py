@@ -1,0 +1,1 @@
+"""Results as charts. One definition serves the live page, notebooks and exported figures."""

@@ -1,0 +1,66 @@
+"""Settings in plain words."""
+
+from collections.abc import Iterable
+
+import param
+
+from gpexplore.models.validation import SCHEMES
+from gpexplore.plots.chart import number
+from gpexplore.scenario import Scenario
+from gpexplore.scenario.values import as_text
+from gpexplore.simulation.architectures import causal_counts
+
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def value_label(parameter: param.Parameter, value: object) -> str:
+    about = parameter.metadata
+    if isinstance(parameter, param.Selector) and not isinstance(parameter, param.ClassSelector):
+        return next(label for label, name in parameter.names.items() if name == value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if not isinstance(value, int | float):
+        return f"{len(value)} chosen" if isinstance(value, tuple) else as_text(value)
+    if value == 0 and "zero" in about:
+        return about["zero"]
+    if about.get("percent"):
+        return f"{number(round(100 * value, 6))}%"
+    if 0 < value < 0.01:
+        mantissa, _, power = f"{value:.3e}".partition("e")
+        factor = "" if float(mantissa) == 1 else f"{float(mantissa):g}×"
+        return f"{factor}10{str(int(power)).translate(_SUPERSCRIPTS)}"
+    return number(value, about["digits"]) if "digits" in about and round(value, 2) == value else number(value)
+
+
+def setting_label(name: str, value: object) -> str:
+    """Such as "Heritability H² 0.40"; a choice speaks for itself."""
+    parameter = Scenario.declared()[name]
+    shown = value_label(parameter, value)
+    if isinstance(value, str) and value:
+        return shown
+    return f"{parameter.metadata.get('short', parameter.label)} {shown}"
+
+
+def differences(scenario: Scenario, other: Scenario, ignored: Iterable[str] = ("n", "offspring")) -> list[str]:
+    """What sets `scenario` apart from `other`, what was chosen coming before the defaults that followed."""
+    names = [
+        name
+        for name in Scenario.declared()
+        if name in Scenario.applicable(scenario.settings)
+        and name not in ignored
+        and scenario.settings[name] != other.settings[name]
+    ]
+    chosen = [name for name in names if name in scenario.given or name in other.given]
+    return [setting_label(name, scenario.settings[name]) for name in chosen or names]
+
+
+def design_of(scenario: Scenario) -> list[str]:
+    qtl, pairs = causal_counts(scenario.settings)
+    loci = [f"{qtl:,} additive {'locus' if qtl == 1 else 'loci'}"] * bool(qtl)
+    loci += [f"{pairs:,} interacting pair{'s' * (pairs > 1)}"] * bool(pairs)
+    scheme, applies = SCHEMES[scenario.validation], Scenario.applicable(scenario.settings)
+    parts = [" and ".join(loci) or f"{scenario.qtl_fraction:.0%} of the pool are QTL"]
+    if "inbred" in applies:
+        parts.append("inbred lines" if scenario.inbred else "outbred")
+    plain_folds = "folds" in applies and scheme.labels is None
+    return [*parts, f"{scenario.folds}-fold validation" if plain_folds else f"test: {scheme.label.lower()}"]

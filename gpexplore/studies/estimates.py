@@ -1,0 +1,47 @@
+"""Means over replicates or folds, and whether two of them can be told apart."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from scipy.special import stdtrit
+
+K = TypeVar("K", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`se` is NaN for fewer than two values, and `mean` for none."""
+
+    mean: float
+    se: float
+    count: int
+
+    @property
+    def margin(self) -> float:
+        """Half the width of the 95% interval."""
+        return float(stdtrit(self.count - 1, 0.975) * self.se) if self.count > 1 else np.inf
+
+    @property
+    def differs_from_zero(self) -> bool:
+        return abs(self.mean) > self.margin
+
+
+def estimate(values: Iterable[float]) -> Estimate:
+    known = np.array([value for value in values if np.isfinite(value)])
+    count = len(known)
+    se = float(known.std(ddof=1) / np.sqrt(count)) if count > 1 else np.nan
+    return Estimate(float(known.mean()) if count else np.nan, se, count)
+
+
+def paired_difference(first: Mapping[K, float], second: Mapping[K, float]) -> Estimate:
+    """first − second over the replicates that both have; they share traits and folds, so noise cancels."""
+    return estimate(first[key] - second[key] for key in first if key in second)
+
+
+def clearly_above(first: Mapping[K, float], second: Mapping[K, float]) -> bool:
+    """Whether the gap passes a paired test and the two ±1 SE bands, as a reader sees them, do not touch."""
+    difference = paired_difference(first, second)
+    bands = estimate(first.values()).se + estimate(second.values()).se
+    return difference.differs_from_zero and difference.mean > max(bands, 0.01)

@@ -1,0 +1,60 @@
+"""A study as small tasks, so that a page can draw it while it fills in and a script can run it whole."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from gpexplore.runtime.errors import UserError
+from gpexplore.runtime.threads import serial_blas, spread
+from gpexplore.scenario import Scenario
+
+T = TypeVar("T")
+
+Task = Callable[[], Any]
+Results = Mapping[Any, Any]
+
+
+@dataclass
+class Plan:
+    """Tasks by key, in the order to run them. `first` gives a first picture and `rest` refines it."""
+
+    first: dict[Hashable, Task] = field(default_factory=dict)
+    rest: dict[Hashable, Task] = field(default_factory=dict)
+
+    @property
+    def tasks(self) -> dict[Hashable, Task]:
+        return self.first | self.rest
+
+    def run(self) -> Results:
+        tasks = self.tasks
+        with serial_blas():
+            return dict(zip(tasks, spread(lambda task: task(), list(tasks.values())), strict=True))
+
+
+def optional(task: Callable[[], T]) -> Callable[[], T | UserError]:
+    """For a comparison that may not work with the user's settings: it gives its reason, and the rest goes on."""
+
+    def attempt() -> T | UserError:
+        try:
+            return task()
+        except UserError as error:
+            return error.with_traceback(None)
+
+    return attempt
+
+
+def variant(scenario: Scenario, **changes: Any) -> Scenario | None:
+    """The scenario with these changes, or None if they cannot go with its other settings."""
+    try:
+        return scenario.replace(**changes)
+    except UserError:
+        return None
+
+
+def by_replicate(results: Results, key: tuple[Hashable, ...], measure: str) -> dict[int, float]:
+    """A measure of each finished result whose key is `key` followed by a replicate."""
+    return {
+        found[-1]: getattr(result, measure)
+        for found, result in results.items()
+        if isinstance(found, tuple) and found[:-1] == key and not isinstance(result, UserError)
+    }

@@ -1,0 +1,1 @@
+"""Widgets and pages, with no genetics."""

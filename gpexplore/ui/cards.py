@@ -1,0 +1,169 @@
+"""The white cards that hold charts and tables, and the rows and columns that they stand in."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from html import escape
+from typing import Any
+
+import panel as pn
+from bokeh.models import LassoSelectTool, TapTool
+
+from gpexplore.io.outputs import csv_text
+from gpexplore.plots.chart import Boxes, Chart, Dots, Table
+from gpexplore.plots.live import LiveFigure
+from gpexplore.studies.tasks import Plan
+from gpexplore.ui import markup
+from gpexplore.ui.runner import Runner
+from gpexplore.ui.session import Session
+
+
+def _box(kind: Any, css_class: str, objects: Sequence[Any], flex: float) -> Any:
+    styles = {"flex": f"{flex} 1 0", "min-height": "0", "min-width": "0", "height": "auto"}
+    return kind(
+        *objects, css_classes=[css_class], stylesheets=[markup.PARTS_CSS], sizing_mode="stretch_both", styles=styles
+    )
+
+
+def row(*objects: Any, flex: float = 1) -> pn.Row:
+    return _box(pn.Row, "cards-row", objects, flex)
+
+
+def column(*objects: Any, flex: float = 1) -> pn.Column:
+    return _box(pn.Column, "cards-column", objects, flex)
+
+
+def card_frame(*objects: Any, flex: float = 1) -> pn.Column:
+    return _box(pn.Column, "card", objects, flex)
+
+
+def file_stem(title: str) -> str:
+    return re.sub(r"\W+", "-", title.lower()).strip("-")
+
+
+def send_file(session: Session, name: str, make: Callable[[], bytes]) -> None:
+    """Make a file off the event loop, then hand it to the browser."""
+    runner = Runner(session, lambda share, activity: None, lambda error: session.toast(str(error)))
+    runner.start(Plan({name: make}), lambda results, done: session.download(name, results[name]))
+
+
+class Card(pn.viewable.Viewer):
+    """Shows a chart or a table. What it shows stays, fading, from `outdate` until the next `show`.
+
+    `on_pick` gets the keys of the dots or boxes that the user taps or, with `lasso`, draws around.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        title: str,
+        explanation: str,
+        flex: float = 1,
+        controls: Sequence[Any] = (),
+        on_pick: Callable[[list[int]], None] | None = None,
+        lasso: bool = False,
+    ) -> None:
+        super().__init__()
+        self.content: Chart | Table | None = None
+        self.stale = False
+        self._session, self._title, self._explanation = session, title, explanation
+        self._on_pick, self._lasso = on_pick, lasso
+        self._live: LiveFigure | None = None
+        self._head = markup.html()
+        self._reading = markup.html('<p class="reading"></p>')
+        self._body = _box(pn.Column, "card-body", [], 1)
+        texts = pn.Column(self._head, self._reading, sizing_mode="stretch_width", min_width=180)
+        top = pn.Row(texts, *controls, sizing_mode="stretch_width", styles={"flex-wrap": "wrap"}) if controls else texts
+        self._frame = card_frame(top, self._body, flex=flex)
+        self._frame.css_classes = ["card", f"card-{file_stem(title)}"]
+        self._draw_head(title, ("svg", "png", "csv"))
+        session.param.watch(lambda event: self.content and self._draw(self.content), "look")
+
+    def __panel__(self) -> pn.Column:
+        return self._frame
+
+    def outdate(self) -> None:
+        self._set_stale(self.content is not None)
+
+    def show(self, content: Chart | Table) -> None:
+        if content is not self.content:
+            self._draw(content)
+        self.content = content
+        self._set_stale(False)
+
+    def _set_stale(self, stale: bool) -> None:
+        if stale != self.stale:
+            self.stale = stale
+            self._body.css_classes = ["card-body", *["stale"] * stale]
+            self._reading.css_classes = ["stale"] * stale
+
+    def _draw(self, content: Chart | Table) -> None:
+        look = self._session.look
+        self._reading.object = f'<p class="reading">{escape(content.reading)}</p>'
+        self._draw_head(content.title, ("csv",) if isinstance(content, Table) else ("svg", "png", "csv"))
+        if isinstance(content, Table):
+            if self._live or not self._body.objects:
+                self._live, self._body.objects = (
+                    None,
+                    [markup.html(sizing_mode="stretch_both", styles={"min-height": "0"})],
+                )
+            self._body[0].object = markup.table(content.headings, content.rows, look)
+        elif self._live and self._live.can_show(content):
+            self._live.show(content, look)
+        else:
+            self._live = LiveFigure(content, look, self._live.kinds if self._live else set())
+            self._live.figure.name = file_stem(self._title)
+            self._listen(self._live)
+            self._body.objects = [pn.pane.Bokeh(self._live.figure, sizing_mode="stretch_both", margin=0)]
+
+    def _draw_head(self, title: str, formats: Sequence[str]) -> None:
+        saves = {kind.upper(): self._session.action((self, kind), partial(self._save, kind)) for kind in formats}
+        self._head.object = (
+            f'<div class="card-head"><h2>{escape(title)}</h2>'
+            + markup.icon_button(f"About {title}", 'popovertarget="about"', "info")
+            + markup.icon_button(f"Download {title}", 'popovertarget="save"', "download")
+            + f'<div id="about" popover>{escape(self._explanation)}</div>{markup.menu("save", saves)}</div>'
+        )
+
+    def _save(self, kind: str) -> None:
+        content = self.content
+        if content is None or self.stale:
+            self._session.toast("This result is not ready yet.")
+            return
+
+        def make() -> bytes:
+            if kind == "csv" or isinstance(content, Table):
+                return csv_text(content.data()).encode()
+            from gpexplore.plots.static import figure_bytes
+
+            return figure_bytes(content, kind)
+
+        send_file(self._session, f"{file_stem(content.title)}.{kind}", make)
+
+    def _listen(self, live: LiveFigure) -> None:
+        kinds = [kind for kind in (Dots, Boxes) if kind in live.kinds]
+        if not self._on_pick or not kinds:
+            return
+        renderers = [live.renderer(kind) for kind in kinds]
+        if self._lasso:
+            live.figure.add_tools(tool := LassoSelectTool(renderers=renderers, continuous=False))
+            live.figure.toolbar.active_drag = tool
+        else:
+            live.figure.add_tools(tool := TapTool(renderers=renderers))
+            live.figure.toolbar.active_tap = tool
+        for renderer in renderers:
+            renderer.data_source.selected.on_change("indices", partial(self._picked, renderer.data_source))
+
+    def _picked(self, source: Any, attr: str, old: object, new: Sequence[int]) -> None:
+        column_of_keys = source.data["key"]
+        keys = [
+            int(column_of_keys[index]) for index in new if index < len(column_of_keys) and column_of_keys[index] >= 0
+        ]
+
+        def act() -> None:
+            source.selected.indices = []
+            if keys and self._on_pick:
+                self._on_pick(keys)
+
+        if len(new):
+            self._session.soon(act)

@@ -1,0 +1,125 @@
+"""The sidebar: a control for each setting that applies, by section. A widget is made when it is first shown."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
+from html import escape
+from typing import Any
+
+import panel as pn
+import param
+
+from gpexplore.models.terms import MODELS
+from gpexplore.plots.series import Series
+from gpexplore.runtime.errors import UserError
+from gpexplore.runtime.registry import Settings
+from gpexplore.scenario.declare import SECTIONS
+from gpexplore.ui import markup
+from gpexplore.ui.session import Session
+from gpexplore.ui.widgets import Control
+
+
+class Controls(pn.viewable.Viewer):
+    """`main` settings are always in sight, and the others under their section's More.
+
+    `custom` holds widgets that stand in for a setting's usual one.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        parameters: Mapping[str, param.Parameter],
+        changed: Callable[[str, Any], None],
+        main: Collection[str] | None = None,
+        custom: Mapping[str, Any] | None = None,
+    ) -> None:
+        super().__init__()
+        self._session, self._parameters, self._changed = session, parameters, changed
+        self._main = {name for name, p in parameters.items() if p.metadata["main"]} if main is None else set(main)
+        self._custom = custom or {}
+        self._controls: dict[str, Control] = {}
+        self._open: set[str] = set()
+        self._heads = {section: markup.html(margin=(8, 16, 4, 16)) for section in SECTIONS}
+        self._notes: dict[str, pn.pane.HTML] = {}
+        self._last: tuple[Settings, Collection[str], Sequence[UserError]] = ({}, (), ())
+        breathing_room = {"gap": "clamp(0px, 4vh - 29px, 9px)"}
+        self._layout = pn.Column(sizing_mode="stretch_width", margin=(0, 0, 8, 0), styles=breathing_room)
+
+    def __panel__(self) -> pn.Column:
+        return self._layout
+
+    def show(self, values: Settings, applicable: Collection[str], problems: Sequence[UserError] = ()) -> None:
+        """A setting with a problem is shown whatever else holds, with the message under it."""
+        self._last = values, applicable, problems
+        messages = {problem.setting: str(problem) for problem in problems}
+        objects: list[Any] = []
+        for section in SECTIONS:
+            names = [
+                name
+                for name, parameter in self._parameters.items()
+                if parameter.metadata["section"] == section and (name in applicable or name in messages)
+            ]
+            if not names:
+                continue
+            more = [name for name in names if name not in self._main]
+            self._heads[section].object = self._head(section, bool(more))
+            objects.append(self._heads[section])
+            for name in sorted(names, key=lambda name: name in more):
+                if name in self._main or name in messages or section in self._open:
+                    objects.append(self._custom.get(name) or self._widget(name, values[name]))
+                if name in messages:
+                    pane = self._notes.setdefault(name, markup.html(margin=(2, 16, 8, 16)))
+                    pane.object = markup.note(messages[name], error=True)
+                    objects.append(pane)
+        objects = [pn.panel(each) for each in objects]
+        if objects != self._layout.objects:
+            self._layout.objects = objects
+
+    def _widget(self, name: str, value: Any) -> Any:
+        if name in self._controls:
+            self._controls[name].show(value)
+        else:
+            self._controls[name] = Control(self._parameters[name], value, self._changed, self._session)
+        return self._controls[name].widget
+
+    def _head(self, section: str, has_more: bool) -> str:
+        is_open = section in self._open
+        action = self._session.action((self, section), partial(self._toggle, section))
+        toggle = (
+            f'<button {action} aria-expanded="{str(is_open).lower()}" aria-label="More {section.lower()} settings">'
+            f"{'Less ▴' if is_open else 'More ▾'}</button>"
+        )
+        return f'<div class="section"><h2>{section}</h2><hr>{toggle if has_more else ""}</div>'
+
+    def _toggle(self, section: str) -> None:
+        self._open ^= {section}
+        self.show(*self._last)
+
+
+class ModelToggles:
+    """Buttons for the models to compare, each in its line's colour. At least one stays on."""
+
+    def __init__(self, session: Session, changed: Callable[[tuple[str, ...]], None]) -> None:
+        self.pane = markup.html(margin=(4, 16, 8, 16))
+        self._session, self._changed = session, changed
+        self._chosen: Sequence[str] = ()
+        self._offered: Sequence[str] = ()
+        session.param.watch(lambda event: self.show(self._chosen, self._offered), "look")
+
+    def show(self, chosen: Sequence[str], offered: Sequence[str]) -> None:
+        self._chosen, self._offered = chosen, offered
+        buttons = [
+            f"<button {self._session.action((self, model.name), partial(self._toggle, model.name))} "
+            f'aria-pressed="{str(model.name in chosen).lower()}" title="{escape(model.description)}" '
+            f'style="--series: {self._session.look.color(Series.of_model(model.name).color)}">'
+            f"{model.short_label}</button>"
+            for model in MODELS.in_order()
+            if model.name in offered or model.name in chosen
+        ]
+        self.pane.object = f'<div class="toggles" role="group" aria-label="Models">{"".join(buttons)}</div>'
+
+    def _toggle(self, name: str) -> None:
+        chosen = set(self._chosen) ^ {name}
+        if chosen:
+            self._changed(tuple(model.name for model in MODELS.in_order() if model.name in chosen))
+        else:
+            self._session.toast("Keep at least one model: switch another on first.")

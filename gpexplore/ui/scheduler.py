@@ -1,0 +1,128 @@
+"""Shares the cores among browser sessions, one small task at a time.
+
+Anyone's first picture goes before anyone's refinement, and otherwise whoever has had the least time goes next.
+"""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from gpexplore.runtime.job import Cancelled, Job
+from gpexplore.runtime.threads import CORES, serial_blas
+from gpexplore.studies.tasks import Plan, Task
+
+# A task that has run this long stops counting against the cores, so that it holds nobody up.
+LONG_SECONDS = 0.4
+MAX_LONG_TASKS = 2 * CORES
+
+
+class Work:
+    """One plan on its way through the scheduler. `changed` is called from worker threads."""
+
+    def __init__(self, plan: Plan, changed: Callable[["Work"], None], owner: object) -> None:
+        self.plan, self.changed, self.owner = plan, changed, owner
+        self.queue = deque(plan.tasks.items())
+        self.total = len(self.queue)
+        self.results: dict[Hashable, Any] = {}
+        self.error: Exception | None = None
+        self.activity = ""
+        self.seconds = 0.0
+        self.has_long_tasks = False
+        self.job = Job(self._report)
+
+    @property
+    def has_first(self) -> bool:
+        return all(key in self.results for key in self.plan.first)
+
+    @property
+    def done(self) -> bool:
+        return len(self.results) == self.total
+
+    def cancel(self) -> None:
+        self.job.cancelled = True
+
+    def _report(self, activity: str, fraction: float | None) -> None:
+        self.activity = activity if fraction is None else f"{activity} {fraction:.0%}"
+
+
+class Scheduler:
+    def __init__(self, cores: int = CORES) -> None:
+        self._cores = cores
+        self._pool = ThreadPoolExecutor(64, thread_name_prefix="gpexplore-page")
+        self._works: list[Work] = []
+        self._running: list[tuple[Work, float]] = []
+        self._lock = threading.Lock()
+        self._timer: threading.Timer | None = None
+
+    @property
+    def load(self) -> int:
+        """How many plans are waiting or under way."""
+        return len(self._works)
+
+    def submit(self, work: Work) -> None:
+        with self._lock:
+            self._works.append(work)
+        self._dispatch()
+
+    def _dispatch(self) -> None:
+        with self._lock:
+            self._works = [work for work in self._works if work.queue and not work.job.cancelled]
+            while work := self._next():
+                slot = work, time.monotonic()
+                self._running.append(slot)
+                self._pool.submit(self._run, slot, *work.queue.popleft())
+            if self._works and not self._timer:
+                self._timer = threading.Timer(LONG_SECONDS / 4, self._tick)
+                self._timer.daemon = True
+                self._timer.start()
+
+    def _tick(self) -> None:
+        self._timer = None
+        self._dispatch()
+
+    def _next(self) -> Work | None:
+        now = time.monotonic()
+        long = [work for work, started in self._running if now - started > LONG_SECONDS]
+        for work in long:
+            work.has_long_tasks = True
+        # A cancelled task ends at its next checkpoint, and the work that replaced it should not wait for that.
+        if (
+            sum(not work.job.cancelled and now - started <= LONG_SECONDS for work, started in self._running)
+            >= self._cores
+        ):
+            return None
+
+        def may_start(work: Work) -> bool:
+            own = [other for other, _ in self._running if other.owner is work.owner]
+            lanes = 1 if work.has_long_tasks and len(self._works) > 1 else self._cores
+            crowded = work.has_long_tasks and len(long) >= MAX_LONG_TASKS
+            return bool(work.queue) and own.count(work) < lanes and len(own) < 2 * self._cores and not crowded
+
+        def priority(work: Work) -> tuple[bool, float]:
+            is_first = work.queue[0][0] in work.plan.first and not work.has_long_tasks
+            # First pictures are finished in turn, which keeps the average wait shortest.
+            return not is_first, 0.0 if is_first else work.seconds
+
+        return min(filter(may_start, self._works), key=priority, default=None)
+
+    def _run(self, slot: tuple[Work, float], key: Hashable, task: Task) -> None:
+        work, started = slot
+        try:
+            with work.job.active(), serial_blas():
+                work.results[key] = task()
+        except Cancelled:
+            pass
+        except Exception as error:
+            work.error = work.error or error
+            work.cancel()
+        with self._lock:
+            work.seconds += time.monotonic() - started
+            self._running.remove(slot)
+        self._dispatch()
+        work.changed(work)
+
+
+SCHEDULER = Scheduler()

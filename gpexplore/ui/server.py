@@ -1,0 +1,98 @@
+"""The web server behind `gpexplore serve`."""
+
+import ipaddress
+import os
+import signal
+import socket
+import sys
+import threading
+import webbrowser
+from pathlib import Path
+
+import psutil
+
+from gpexplore.io.dataset import find_datasets
+from gpexplore.runtime.errors import UserError
+from gpexplore.runtime.steps import SHARED_CACHE
+from gpexplore.scenario.sources import Source, files_source, private_source
+from gpexplore.studies.warm_up import warm_up
+from gpexplore.ui.hosting import HOSTING
+
+USUAL_PORTS = range(5006, 5056)
+LOOPBACK = "127.0.0.1"
+
+
+def serve(port: int | None, lan: bool, open_browser: bool, data: Path | None) -> None:
+    address = "0.0.0.0" if lan else LOOPBACK
+    port = _free_port(address, port)
+    HOSTING.shared = lan
+    if data:
+        HOSTING.data_sets = _data_sets(data)
+    threading.Thread(target=warm_up, daemon=True).start()
+
+    # Imported here, so that the first view is computed while Panel loads.
+    from panel.io.server import get_server
+
+    from gpexplore.ui.app import create_app
+
+    names = _own_addresses() if lan else []
+    if names:
+        HOSTING.lan_url = f"http://{names[0]}:{port}"
+    hosts = ["localhost", LOOPBACK, *names, *([socket.gethostname(), f"{socket.gethostname()}.local"] if lan else [])]
+    server = get_server(
+        {"/": create_app},
+        port=port,
+        address=address,
+        websocket_origin=[f"{host.lower()}:{port}" for host in hosts],
+        title="gpexplore",
+        check_unused_sessions_milliseconds=5000,
+        unused_session_lifetime_milliseconds=60_000,
+    )
+    # Fits run as many short NumPy calls, each of which would otherwise wait 5 ms to get the GIL back.
+    sys.setswitchinterval(0.001)
+    server.start()
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda number, frame: os._exit(0))
+    print(f"gpexplore is at http://localhost:{port}  (Ctrl-C stops it)", flush=True)
+    if lan:
+        print(f"Other machines open {HOSTING.lan_url}" if names else "This machine is on no network.", flush=True)
+    if open_browser:
+        threading.Thread(target=webbrowser.open, args=(f"http://localhost:{port}",), daemon=True).start()
+    server.io_loop.start()
+
+
+def _free_port(address: str, wanted: int | None) -> int:
+    if wanted is not None and not 0 <= wanted < 2**16:
+        raise UserError(f"--port must be from 0 to 65535, not {wanted}.")
+    for port in USUAL_PORTS if wanted is None else [wanted]:
+        try:
+            with socket.create_server((address, port)) as probe:
+                return probe.getsockname()[1]
+        except OSError as error:
+            reason = os.strerror(error.errno or 0)
+    raise UserError(f"Port {port} cannot be used ({reason}). Choose another with --port.")
+
+
+def _own_addresses() -> list[str]:
+    """This machine's IPv4 addresses, those of real networks before those of containers and virtual machines."""
+    up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
+    found = [
+        (name.lower().startswith(("docker", "br-", "veth", "virbr", "vmnet", "vbox", "utun", "tun")), entry.address)
+        for name, entries in psutil.net_if_addrs().items()
+        for entry in entries
+        if name in up and entry.family == socket.AF_INET and not ipaddress.ip_address(entry.address).is_loopback
+    ]
+    return [address for _, address in sorted(found, key=lambda pair: (pair[0], pair[1].startswith("169.254.")))]
+
+
+def _data_sets(folder: Path) -> dict[str, Source]:
+    """Read now, so that a lecturer hears of a bad file before the class does."""
+    sources = {}
+    for name, files in find_datasets(folder).items():
+        try:
+            sources[name] = private_source(name, files_source(name, files).step(), SHARED_CACHE)
+        except UserError as error:
+            raise UserError(f"In the data set {name}: {error}") from None
+    if not sources:
+        raise UserError(f"{folder} holds no data set: each is a folder with a file named genotypes.*.")
+    return sources

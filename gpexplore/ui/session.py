@@ -1,0 +1,101 @@
+"""One browser tab: its look, its private data, and safe ways to reach its page from other threads."""
+
+import base64
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import panel as pn
+import param
+from panel.custom import JSComponent
+from panel.io.state import set_curdoc
+
+from gpexplore.plots.palette import Look
+from gpexplore.runtime.cache import ByteCache
+from gpexplore.scenario.sources import Source
+from gpexplore.ui.hosting import HOSTING
+
+STATIC = Path(__file__).with_name("static")
+PRIVATE_CACHE_BYTES = 256 * 2**20
+
+Fields = list[tuple[str, str]]
+
+
+class Browser(JSComponent):
+    search = param.String(doc="The query that the address bar shows.")
+    origin = param.String(doc="The server as other machines know it, for copied links.")
+
+    _esm = (STATIC / "browser.js").read_text(encoding="utf-8")
+
+    def __init__(self, clicked: Callable[[str], None], **params: Any) -> None:
+        super().__init__(width=0, height=0, margin=0, **params)
+        self._clicked = clicked
+
+    def _handle_msg(self, data: object) -> None:
+        self._clicked(str(data))
+
+
+class Session(param.Parameterized):
+    look = param.ClassSelector(class_=Look, default=Look(), instantiate=False)
+    sources = param.Dict(doc="The data sets that this session may use, by name. No path ever comes from a browser.")
+
+    def __init__(self) -> None:
+        super().__init__(sources=dict(HOSTING.data_sets))
+        self.browser = Browser(self._clicked, origin=HOSTING.lan_url or "")
+        # For uploads and all that is computed from them.
+        self.cache = ByteCache(PRIVATE_CACHE_BYTES)
+        # The app sets these: show a page with these link fields; bring the address bar up to date.
+        self.open_page: Callable[[str, Fields], None] = lambda key, fields: None
+        self.view_changed: Callable[[], None] = lambda: None
+        self._document = pn.state.curdoc
+        self._actions: dict[str, Callable[[], None]] = {}
+        self._tokens: dict[Hashable, str] = {}
+        self._closing: list[Callable[[], None]] = [self.cache.clear]
+        self.closed = False
+
+    def offer(self, source: Source) -> None:
+        """Make a data set a population on this session's pages."""
+        self.sources = {**self.sources, source.name: source}
+
+    def action(self, key: Hashable, callback: Callable[[], None]) -> str:
+        """The attribute that makes an HTML element run `callback` when clicked. A key's newest callback counts."""
+        token = self._tokens.setdefault(key, str(len(self._tokens)))
+        self._actions[token] = callback
+        return f'data-action="{token}"'
+
+    def download(self, name: str, content: bytes) -> None:
+        self.browser._send_msg({"name": name, "base64": base64.b64encode(content).decode()})
+
+    def toast(self, text: str) -> None:
+        self.browser._send_msg({"text": text})
+
+    def soon(self, callback: Callable[[], None]) -> None:
+        """Run on the session's own thread, with its changes sent as one message. Any thread may call this."""
+        if not self.closed:
+            with suppress(AttributeError):  # the tab closed just now
+                self._document.add_next_tick_callback(lambda: self._run(callback))
+
+    def later(self, seconds: float, callback: Callable[[], None]) -> None:
+        if not self.closed:
+            self._document.add_timeout_callback(lambda: self._run(callback), int(1000 * seconds))
+
+    def on_close(self, callback: Callable[[], None]) -> None:
+        self._closing.append(callback)
+
+    def close(self) -> None:
+        self.closed = True
+        while self._closing:
+            self._closing.pop()()
+        self._actions.clear()
+        with param.discard_events(self):
+            self.sources = {}
+
+    def _run(self, callback: Callable[[], None]) -> None:
+        if not self.closed:
+            with set_curdoc(self._document), pn.io.hold(self._document):
+                callback()
+
+    def _clicked(self, token: str) -> None:
+        if token in self._actions:
+            self.soon(self._actions[token])

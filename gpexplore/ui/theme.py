@@ -1,0 +1,56 @@
+"""The Material theme."""
+
+from typing import Any
+
+from gpexplore.plots.palette import INK, MUTED, PAPER, Look
+
+NAVY = "#16324f"
+SIDEBAR_WIDTH = 292
+
+
+def theme_config(look: Look) -> dict[str, Any]:
+    def size(pixels: float) -> str:
+        return f"{pixels * look.scale:.1f}px"
+
+    def variant(dark: bool) -> dict[str, Any]:
+        colors = Look(dark)
+        text = {"primary": colors.color(INK), "secondary": colors.color(MUTED)}
+        paper = colors.color(PAPER)
+        return {
+            "palette": {
+                "primary": {"main": "#8fbbe8" if dark else NAVY},
+                "text": text,
+                "background": {"paper": paper, "default": paper},
+            },
+            "shape": {"borderRadius": 7},
+            "typography": {"fontFamily": "Roboto, Helvetica, Arial, sans-serif", "fontSize": 12.25 * look.scale},
+            "components": {
+                "MuiSlider": {"styleOverrides": {"root": {"padding": "10px 0"}}},
+                "MuiTab": {
+                    "styleOverrides": {"root": {"textTransform": "none", "fontSize": size(15), "fontWeight": 400}}
+                },
+                "MuiButton": {"styleOverrides": {"root": {"textTransform": "none"}}},
+                "MuiTooltip": {"styleOverrides": {"tooltip": {"fontSize": size(13)}}},
+            },
+        }
+
+    return {"light": variant(False), "dark": variant(True)}
+
+
+def page_style(look: Look) -> dict[str, Any]:
+    """The custom properties that parts.css reads, and the few rules for the frame."""
+    dark = {
+        "--accent": "#8fbbe8", "--on-accent": "#0f1722", "--ink": look.color(INK), "--muted": look.color(MUTED),
+        "--paper": look.color(PAPER), "--desk": "#0f1722", "--edge": "#2d3b4d", "--tint": "#223247",
+        "--bad": "#ffb4ab", "--bad-tint": "#3d1f1f", "--caution": "#f0c674", "--caution-tint": "#382e16",
+    }  # fmt: skip
+    return {
+        **(dark if look.dark else {}),
+        "--scale": look.scale,
+        "& .header": {"backgroundColor": NAVY, "backgroundImage": "none", "color": "#fff", "boxShadow": "none"},
+        "& .MuiToolbar-root": {"minHeight": "56px"},
+        "& .title": {"fontSize": "22px", "fontWeight": 700},
+        "& .main": {"backgroundColor": "var(--desk)"},
+        "& .main-scroll": {"overflowY": "auto"},
+        "@media (max-width: 820px)": {"& .title": {"display": "none"}},
+    }

@@ -1,0 +1,96 @@
+"""The widget for a setting, made from its declaration."""
+
+from collections.abc import Callable
+from typing import Any
+
+import panel_material_ui as pmui
+import param
+
+from gpexplore.plots.wording import value_label
+from gpexplore.scenario.values import as_text
+from gpexplore.ui.session import Session
+
+# A slider that starts heavy work acts when it is let go, or has rested this long.
+REST_SECONDS = 0.6
+NO_DATA = "None loaded"
+
+
+class Control:
+    """`changed` is called with the setting's name and value, and only when the user moved the widget."""
+
+    def __init__(
+        self,
+        parameter: param.Parameter,
+        value: Any,
+        changed: Callable[[str, Any], None],
+        session: Session,
+        **layout: Any,
+    ) -> None:
+        self._parameter, self._changed, self._session = parameter, changed, session
+        self._value, self._showing = value, False
+        kind, extra = _kind_of(parameter)
+        common = {
+            "label": parameter.label,
+            "description": parameter.doc,
+            "size": "small",
+            "sizing_mode": "stretch_width",
+        }
+        self.widget = kind(
+            css_classes=[f"setting-{parameter.name}"], **{**common, **extra, **self._state(value), **layout}
+        )
+        if kind is pmui.DiscreteSlider and not parameter.metadata.get("live"):
+            self.widget.param.watch(self._commit, "value_throttled")
+            self.widget.param.watch(self._commit_after_rest, "value")
+        else:
+            self.widget.param.watch(self._commit, "value")
+
+    def show(self, value: Any) -> None:
+        state = self._state(value)
+        if value != self._value or state.get("options") != getattr(self.widget, "options", None):
+            self._value, self._showing = value, True
+            try:
+                self.widget.param.update(**state)
+                if isinstance(self.widget, pmui.DiscreteSlider):  # its place moves when a stop is added
+                    self.widget.param.trigger("value")
+            finally:
+                self._showing = False
+
+    def _state(self, value: Any) -> dict[str, Any]:
+        parameter = self._parameter
+        if stops := parameter.metadata.get("stops"):
+            # A value from a link stays on offer while the slider lives.
+            offered = {*stops, value, *(self.widget.values if hasattr(self, "widget") else ())}
+            return {
+                "options": {
+                    value_label(parameter, stop): stop for stop in sorted(offered, key=lambda v: (v, v == value))
+                },
+                "value": value,
+            }
+        if type(parameter) is param.Selector:
+            return {"options": dict(parameter.names), "value": value}
+        if type(parameter) is param.Parameter:
+            names = [*self._session.sources] if value else [NO_DATA, *self._session.sources]
+            return {"options": names, "value": as_text(value) or NO_DATA}
+        return {"value": as_text(value) if isinstance(value, str | tuple) else value}
+
+    def _commit(self, event: object = None) -> None:
+        value = self.widget.value
+        if not self._showing and value is not None and value != self._state(self._value)["value"]:
+            if not isinstance(value, str):
+                self._value = value
+            self._changed(self._parameter.name, value)
+
+    def _commit_after_rest(self, event: Any) -> None:
+        if not self._showing:
+            self._session.later(REST_SECONDS, lambda: self._commit() if self.widget.value == event.new else None)
+
+
+def _kind_of(parameter: param.Parameter) -> tuple[Any, dict[str, Any]]:
+    if parameter.metadata.get("stops"):
+        return pmui.DiscreteSlider, {"margin": (2, 16, 0, 16)}
+    if isinstance(parameter, param.Boolean):
+        return pmui.Switch, {"margin": (3, 12, 3, 22)}
+    if isinstance(parameter, param.Integer):
+        return pmui.IntInput, {"margin": (8, 16, 6, 16), "start": parameter.bounds[0], "end": parameter.bounds[1]}
+    kind = pmui.TextInput if isinstance(parameter, param.String | param.ClassSelector) else pmui.Select
+    return kind, {"margin": (8, 16, 6, 16)}
