@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from naive_fit import KINDS, packed, random_calls, relationships
+from numpy.testing import assert_allclose
+
+from gpexplore.genetics.grm import GRMS, relationship_kernel
+from gpexplore.genetics.kernel import hadamard_square
+from gpexplore.models.epistasis import pair_kernel
+
+
+def kernel_of(genotypes, grm):
+    return relationship_kernel(GRMS[grm].function(genotypes))
+
+
+@pytest.mark.parametrize("grm", ["vanraden", "standardized"])
+@pytest.mark.parametrize("kind", [*KINDS, "dosages"])
+@pytest.mark.parametrize(("m", "n"), [(5, 30), (64, 64), (131, 67), (300, 130), (400, 261)])
+def test_the_matrix_is_the_plain_cross_product(grm, kind, m, n):
+    calls = random_calls(np.random.default_rng(m), m + 3, n, kind)
+    genotypes = packed(calls)
+    used = np.flatnonzero(genotypes.varies)[3:]
+    kernel, expected = kernel_of(genotypes.take(used), grm), relationships(calls[used], grm == "standardized")
+    assert_allclose(kernel.dense(), expected, atol=1e-11)
+    assert_allclose(kernel.diagonal(), expected.diagonal())
+    assert_allclose(kernel.times(np.arange(n)), expected @ np.arange(n), atol=1e-8)
+    assert_allclose(kernel.between(np.array([4, 1]), np.arange(3)), expected[[4, 1], :3], atol=1e-11)
+
+
+def test_a_genome_longer_than_one_chunk_of_bits():
+    calls = random_calls(np.random.default_rng(1), 33_001, 13)
+    assert_allclose(kernel_of(packed(calls), "vanraden").dense(), relationships(calls), atol=1e-11)
+
+
+def test_four_individuals_worked_by_hand():
+    genotypes = packed(np.array([[0, 0, 1, 2], [1, 0, 2, 1], [1, 1, 0, 0], [2, 1, 1, 0]]).T)
+    vanraden, standardized = kernel_of(genotypes, "vanraden"), kernel_of(genotypes, "standardized")
+    assert (vanraden.scale, standardized.scale) == pytest.approx((1.4011, 1.3778), abs=1e-4)
+    for kernel, upper in [
+        (vanraden, [1.0887, 0.2177, -0.4597, 0.5081, -0.5565, 0.7016]),
+        (standardized, [1.0887, 0.2419, -0.4839, 0.5081, -0.5565, 0.7016]),
+        (hadamard_square(standardized), [3.2767, 0.1618, 0.6472, 0.7136, 0.8560, 1.3608]),
+        (pair_kernel(genotypes, np.array([[0, 1], [2, 3]])), [1.25, -0.25, -0.75, 0.25, -0.25, 1.25]),
+    ]:
+        assert_allclose(kernel.dense()[np.triu_indices(3)], upper, atol=1e-4)
+
+
+@pytest.mark.parametrize("grm", ["vanraden", "standardized"])
+def test_no_markers_give_an_empty_kernel(grm):
+    assert kernel_of(packed([[0, 1, 2]]).take(slice(0)), grm).is_empty
