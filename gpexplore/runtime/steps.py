@@ -1,9 +1,8 @@
 """Lazy, cached calls. A step's cache key is the call itself, so it cannot depend on anything else."""
 
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any, Generic, TypeVar
-from weakref import WeakValueDictionary
 
 from gpexplore.runtime.cache import ByteCache
 from gpexplore.runtime.job import checkpoint
@@ -14,7 +13,6 @@ V = TypeVar("V")
 
 SHARED_CACHE = ByteCache(limit=768 * 2**20)
 
-_steps: "WeakValueDictionary[Hashable, Step[Any]]" = WeakValueDictionary()
 _lock = threading.RLock()
 
 
@@ -34,12 +32,19 @@ class Step(Generic[T]):
         # Equal calls give the same object, so that comparing two steps never walks their inputs.
         arguments = arguments_for(function, settings or {})
         call = (function, inputs, *arguments.values())
+        cache = _cache_of(inputs)
         with _lock:
-            step = _steps.get(call)
+            step = cache.steps.get(call)
             if step is None:
-                step = _steps[call] = super().__new__(cls)
-                step._function, step._inputs, step._arguments = function, inputs, arguments
-                step.cache = _cache_of(inputs)
+                step = cache.steps[call] = cls._make(function, inputs, arguments, cache)
+        return step
+
+    @classmethod
+    def _make(
+        cls, function: Callable[..., V], inputs: tuple[Any, ...], arguments: dict[str, Any], cache: ByteCache
+    ) -> "Step[V]":
+        step: Any = object.__new__(cls)
+        step._function, step._inputs, step._arguments, step.cache = function, inputs, arguments, cache
         return step
 
     def __call__(self) -> T:
@@ -53,9 +58,8 @@ class Step(Generic[T]):
 
 def private(value: V, cache: ByteCache) -> Step[V]:
     """A user's data as a step. Whatever is derived from it lives in `cache`, and goes when that does."""
-    step = Step(lambda: value)
-    step.cache = cache
-    return step
+    # Step() would remember this function, and so the value, for the life of the process.
+    return Step._make(lambda: value, (), {}, cache)
 
 
 def _cache_of(item: object) -> ByteCache:
