@@ -10,7 +10,7 @@ from gpexplore.genetics.genotypes import Genotypes, pack, unpack
 from gpexplore.genetics.kernel import Kernel, from_features
 from gpexplore.kernels.pair_scan import COUNT_BITS, LEVELS, TILE, scan_pairs
 from gpexplore.models.gwas import marker_moments, t_from_r2
-from gpexplore.runtime.arrays import Floats, Ints, Words, blocks
+from gpexplore.runtime.arrays import Floats, Ints, Words, blocks, deviations
 from gpexplore.runtime.threads import spread
 
 # A new word starts where phenotypes have risen by this many SDs. It sets the speed, not the result.
@@ -32,7 +32,7 @@ def scan_all_pairs(genotypes: Genotypes, individuals: Ints, y: Floats, count: in
     Pairs whose product follows from their members are skipped. Dosages are rounded.
     """
     m, n = genotypes.m, len(y)
-    y = y - y.mean()
+    y = deviations(y)
     if m < 2 or n <= 4 or not y.any():
         return PairScan(np.zeros((0, 2), np.int64), np.zeros(0), n - 4)
     genotypes, order = genotypes.hard_calls(), np.argsort(y, kind="stable")

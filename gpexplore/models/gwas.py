@@ -7,7 +7,7 @@ from scipy.special import betaln, hyp2f1, stdtr, stdtrit
 
 from gpexplore.genetics.genotypes import Genotypes, pack
 from gpexplore.kernels.bits import plane_sums
-from gpexplore.runtime.arrays import Floats, Ints, blocks, frozen
+from gpexplore.runtime.arrays import Floats, Ints, blocks, deviations, frozen
 from gpexplore.runtime.threads import spread
 
 _BITS_OF_BYTE = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(float)
@@ -29,7 +29,8 @@ class Scan:
         return np.sort(np.concatenate([above, tied[: count - len(above)]]))
 
     def passing(self, p_threshold: float) -> Ints:
-        return np.flatnonzero(np.abs(self.t) > -stdtrit(self.dof, p_threshold / 2))
+        # Where the quantile overflows, SciPy gives an infinity of the wrong sign.
+        return np.flatnonzero(np.abs(self.t) > abs(stdtrit(self.dof, p_threshold / 2)))
 
 
 def minus_log10_p(t: Floats, dof: int) -> Floats:
@@ -49,7 +50,7 @@ def t_from_r2(r2: Floats, dof: int) -> Floats:
 
 
 def scan_markers(genotypes: Genotypes, individuals: Ints, y: Floats) -> Scan:
-    y = y - y.mean()
+    y = deviations(y)
     _, spread_of_x, with_y = marker_moments(genotypes, individuals, y)
     scale = spread_of_x * (y @ y)
     r2 = np.divide(with_y**2, scale, out=np.zeros(genotypes.m), where=(spread_of_x > 1e-9) & (scale > 0))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpexplore.runtime.arrays import Floats, Ints
+from gpexplore.runtime.arrays import Floats, Ints, deviations
 from gpexplore.runtime.errors import UserError
 
 MIN_DEGREES_OF_FREEDOM = 3
@@ -43,8 +43,7 @@ class Training:
 
     def response(self, phenotypes: Floats) -> Floats:
         """The training phenotypes as rows, less their mean so that a large one costs no digits."""
-        values = phenotypes[self.records]
-        weighted = self.root_weights * (values - values.mean())
+        weighted = self.root_weights * deviations(phenotypes[self.records])
         if self.within_basis is None:
             return weighted
         means, within = _split(weighted[:, None], self.root_weights, self.row_of_record)

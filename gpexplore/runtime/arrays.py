@@ -25,6 +25,12 @@ def frozen(array: A) -> A:
     return view
 
 
+def deviations(values: Floats) -> Floats:
+    """Values less their mean: exactly 0 for a constant, whose computed mean may be a digit off."""
+    shifted = values - values[:1]
+    return shifted - shifted.mean()
+
+
 def blocks(total: int, size: int) -> list[slice]:
     """Consecutive slices of at most `size` that cover range(total)."""
     size = max(1, size)
