@@ -21,6 +21,9 @@ from gpexplore.runtime.job import checkpoint
 MAX_SHARE = MAX_RATIO / (1 + MAX_RATIO)
 MIN_GAIN = 1e-7
 MAX_STEPS = 200
+# Two kernels can fit a small sample exactly, which may raise a second peak at h² = 1. It is climbed too if the
+# log-likelihood near there is within PROMISING of the first.
+FEW_DEGREES_OF_FREEDOM, NEARLY_ALL, PROMISING = 100, 0.999, 1.0
 
 Pair = tuple[float, float]
 
@@ -153,21 +156,28 @@ def _maximise(evaluate: Callable[[float, float], Point], dof: int, alone: tuple[
             return point, -math.inf
         return point, -0.5 * (dof * math.log(point.residual_form) + point.log_determinant)
 
+    def climb(shares: Pair) -> tuple[Pair, Point, float]:
+        point, likelihood = visit(shares)
+        for _ in range(MAX_STEPS):
+            step, gain = _best_step(point, shares, dof)
+            while gain > MIN_GAIN:
+                moved = (max(0.0, shares[0] + step[0]), max(0.0, shares[1] + step[1]))
+                candidate, reached = visit(moved)
+                if reached > likelihood:
+                    shares, point, likelihood = moved, candidate, reached
+                    break
+                step, gain = (step[0] / 2, step[1] / 2), gain / 2
+            else:
+                break
+        return shares, point, likelihood
+
     first, second = (max(solution.h2, 0.01) for solution in alone)
     crowding = max(1.0, (first + second) / 0.95)
-    shares = (first / crowding, second / crowding)
-    point, likelihood = visit(shares)
-    for _ in range(MAX_STEPS):
-        step, gain = _best_step(point, shares, dof)
-        while gain > MIN_GAIN:
-            moved = (max(0.0, shares[0] + step[0]), max(0.0, shares[1] + step[1]))
-            candidate, reached = visit(moved)
-            if reached > likelihood:
-                shares, point, likelihood = moved, candidate, reached
-                break
-            step, gain = (step[0] / 2, step[1] / 2), gain / 2
-        else:
-            break
+    shares, point, likelihood = climb((first / crowding, second / crowding))
+    if dof < FEW_DEGREES_OF_FREEDOM and 0 < (h2 := sum(shares)) < NEARLY_ALL:
+        noiseless = (shares[0] * NEARLY_ALL / h2, shares[1] * NEARLY_ALL / h2)
+        if visit(noiseless)[1] > likelihood - PROMISING:
+            shares, point, likelihood = max((shares, point, likelihood), climb(noiseless), key=lambda peak: peak[2])
     if likelihood <= fallback.log_likelihood + MIN_GAIN:
         return fallback
     return Solution(_ratios(shares), point.weights(), float(point.residual_form) / dof, likelihood)
