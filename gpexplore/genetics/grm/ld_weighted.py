@@ -14,6 +14,8 @@ from gpexplore.runtime.threads import spread
 
 CORE = 100
 FLANK = 50
+# The cost of Σw² where several sets of weights fit equally well.
+TIE_BREAK = 1e-8
 
 
 @GRMS.register("ld-weighted", GrmEntry(label="LD-weighted", citation="Speed et al. 2012", order=3, needs_order=True))
@@ -39,5 +41,17 @@ def _core_weights(genotypes: Genotypes, place: tuple[slice, slice]) -> Floats:
     window = slice(max(chromosome.start, core.start - FLANK), min(chromosome.stop, core.stop + FLANK))
     unit = genotypes.unit_variance(window)
     r2 = np.square(unit @ unit.T / genotypes.n)
-    weights, _ = nnls(r2, np.ones(len(r2)), maxiter=50 * len(r2))
+    size, target = len(r2), np.ones(len(r2))
+    if _is_singular(r2):
+        # Take the most even of the best weights. Rounding would choose by allele coding and order of individuals.
+        r2, target = np.vstack([r2, np.sqrt(TIE_BREAK) * np.eye(size)]), np.pad(target, (0, size))
+    weights, _ = nnls(r2, target, maxiter=50 * size)
     return weights[core.start - window.start : core.stop - window.start]
+
+
+def _is_singular(r2: Floats) -> bool:
+    try:
+        np.linalg.cholesky(r2 - 1e-9 * np.eye(len(r2)))
+    except np.linalg.LinAlgError:
+        return True
+    return False

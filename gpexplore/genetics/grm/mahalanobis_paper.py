@@ -36,7 +36,7 @@ class ObservedLd:
 
     def weigh(self, by_marker: Floats) -> Floats:
         parts = self.genotypes.map.chromosomes()
-        return np.concatenate([_solve(self.genotypes.take(part), by_marker[part]) for part in parts])
+        return np.concatenate([[], *(_solve(self.genotypes.take(part), by_marker[part]) for part in parts)])
 
 
 @GRMS.register(
