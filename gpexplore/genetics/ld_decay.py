@@ -13,6 +13,7 @@ BINS = 24
 STRETCHES = 24
 MARKERS_PER_STRETCH = 64
 MIN_PAIRS = 10
+GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,26 +81,30 @@ def _mapped_chromosomes(genotypes: Genotypes) -> list[tuple[Ints, Floats]]:
     position = genotypes.map.morgans()
     runs = [part for part in genotypes.map.chromosomes() if part.stop - part.start > 1]
     mapped = [part.start + np.flatnonzero(np.isfinite(position[part])) for part in runs]
-    return [(markers, position[markers]) for markers in mapped if len(markers) > 1]
+    return [(markers, position[markers]) for markers in mapped if len(markers) and np.ptp(position[markers])]
 
 
 def _sample_pairs(genotypes: Genotypes, reach: float, stretches: int = STRETCHES) -> tuple[Floats, Floats]:
     chromosomes = _mapped_chromosomes(genotypes)
-    distances, r2s = [np.zeros(0)], [np.zeros(0)]
-    for place in (np.arange(stretches) + 0.5) * len(chromosomes) / stretches if chromosomes else []:
+    pairs, distances, r2s = [np.zeros(0, np.int64)], [np.zeros(0)], [np.zeros(0)]
+    for stretch in range(stretches if chromosomes else 0):
+        place = (stretch + 0.5) * len(chromosomes) / stretches
         markers, position = chromosomes[int(place)]
         start = position[0] + place % 1 * max(0.0, position[-1] - position[0] - 1.5 * reach)
         inside = np.arange(*np.searchsorted(position, [start, start + 1.5 * reach + 1e-15]))
-        # Neighbours go in twos, so that the shortest distances are sampled too.
-        steps = np.arange(0, len(inside), max(1, 2 * len(inside) // MARKERS_PER_STRETCH))
-        chosen = inside[np.unique(np.minimum(np.concatenate([steps, steps + 1]), len(inside) - 1))]
+        # Neighbours go in twos, so that the shortest distances are sampled too. Stretches that cover the same
+        # ground are staggered, so that each brings other markers.
+        step = max(1, 2 * len(inside) // MARKERS_PER_STRETCH)
+        chosen = inside[(inside + int(stretch * GOLDEN_RATIO % 1 * step)) % step < 2]
         unit = genotypes.unit_variance(markers[chosen])
         first, second = np.triu_indices(len(chosen), 1)
         distance = position[chosen[second]] - position[chosen[first]]
         near = distance <= reach
+        pairs.append(markers[chosen[first[near]]] * genotypes.m + markers[chosen[second[near]]])
         distances.append(distance[near])
         r2s.append(np.square(unit @ unit.T / genotypes.n)[first[near], second[near]])
-    return np.concatenate(distances), np.concatenate(r2s)
+    _, once = np.unique(np.concatenate(pairs), return_index=True)
+    return np.concatenate(distances)[once], np.concatenate(r2s)[once]
 
 
 def _fading_distance(genotypes: Genotypes) -> float:
