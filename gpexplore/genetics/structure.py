@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.cluster.vq import kmeans, vq
 from scipy.sparse.linalg import LinearOperator, eigsh
+from scipy.spatial.distance import cdist
 
 from gpexplore.genetics.kernel import Kernel
 from gpexplore.runtime.arrays import Bools, Floats, Ints
@@ -12,6 +13,9 @@ from gpexplore.runtime.random import Stream, generator
 
 # An individual with less than this share from any one cluster counts as admixed.
 PURE_SHARE = 0.8
+RESTARTS = 10
+# Individuals drawn for each new centre of a start, of whom the best is taken.
+CANDIDATES = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +42,12 @@ def principal_components(kernel: Kernel, count: int) -> Components:
 
 
 def cluster_individuals(components: Components, *, clusters: int, seed: int) -> Ints:
-    """Seeded k-means on the leading components, numbered along the first."""
-    centres, _ = kmeans(components.scores, clusters, iter=10, seed=generator(seed, Stream.CLUSTERS))
+    """Seeded k-means on the leading components, numbered along the first. Identical individuals are never parted."""
+    rng = generator(seed, Stream.CLUSTERS)
+    # Sorted, so that the order of the individuals does not decide where the search starts.
+    points = components.scores[np.argsort(components.scores[:, 0])]
+    found = (kmeans(points, _spread_centres(points, clusters, rng))[0] for _ in range(RESTARTS))
+    centres = min(found, key=lambda centres: np.sum(vq(points, centres)[1] ** 2))
     return vq(components.scores, centres[np.argsort(centres[:, 0])])[0].astype(np.int64)
 
 
@@ -51,3 +59,16 @@ def between_clusters(components: Components, cluster: Ints) -> Bools:
     corners = np.vstack([centres.T, np.ones(len(labels))])
     shares = np.linalg.lstsq(corners, np.vstack([scores.T, np.ones(len(scores))]))[0]
     return shares.max(axis=0) < PURE_SHARE
+
+
+def _spread_centres(points: Floats, count: int, rng: np.random.Generator) -> Floats:
+    """Greedy k-means++ (Arthur and Vassilvitskii 2007). Starts drawn uniformly tend to miss small clusters."""
+    chosen = [rng.integers(len(points))]
+    nearest = cdist(points[chosen], points, "sqeuclidean")[0]
+    while len(chosen) < count and nearest.max() > 1e-12:
+        candidates = rng.choice(len(points), CANDIDATES, p=nearest / nearest.sum())
+        remaining = np.minimum(nearest, cdist(points[candidates], points, "sqeuclidean"))
+        best = remaining.sum(axis=1).argmin()
+        chosen.append(candidates[best])
+        nearest = remaining[best]
+    return points[chosen]
