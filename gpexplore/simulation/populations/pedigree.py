@@ -43,6 +43,8 @@ def _check(settings: Settings) -> None:
         raise UserError("The pedigree population has additive traits only: set architecture=additive.", "architecture")
     if bool(sires) != bool(dams):
         raise UserError("Give both sires and dams, or 0 of each for random mating.", "dams" if sires else "sires")
+    if sires > dams:
+        raise UserError(f"Each dam has one sire, so {dams} dams cannot use {sires} sires. Lower sires.", "sires")
     if sires + dams > settings["founders"]:
         raise UserError(f"{sires} sires and {dams} dams need at least {sires + dams} founders.", "founders")
     if settings["offspring"] != (settings["n"] - settings["founders"]) // settings["generations"]:
@@ -55,6 +57,13 @@ def _offspring(settings: Any) -> int:
     return DESIGNS[settings["design"]]["offspring"]
 
 
+def _sires(settings: Any) -> int:
+    usual = DESIGNS[settings["design"]]["sires"]
+    if "dams" not in settings.given:
+        return usual
+    return min(usual, settings["dams"]) or -(-settings["dams"] // 2)
+
+
 @POPULATIONS.register(
     "pedigree",
     PopulationEntry(
@@ -64,7 +73,7 @@ def _offspring(settings: Any) -> int:
         defaults={
             **{name: lambda s, name=name: DESIGNS[s["design"]][name] for name in DESIGNS["carre"]},
             "offspring": _offspring,
-            "sires": lambda s: DESIGNS[s["design"]]["sires"] or -(-s.given.get("dams", 0) // 2),
+            "sires": _sires,
             "dams": lambda s: s["sires"] and (DESIGNS[s["design"]]["dams"] or 2 * s["sires"]),
             "n": lambda s: s["founders"] + s["generations"] * s["offspring"],
             "inbred": False,
