@@ -21,9 +21,9 @@ from gpexplore.runtime.job import checkpoint
 MAX_SHARE = MAX_RATIO / (1 + MAX_RATIO)
 MIN_GAIN = 1e-7
 MAX_STEPS = 200
-# Two kernels can fit a small sample exactly, which may raise a second peak at h² = 1. It is climbed too if the
-# log-likelihood near there is within PROMISING of the first.
-FEW_DEGREES_OF_FREEDOM, NEARLY_ALL, PROMISING = 100, 0.999, 1.0
+# Two kernels can fit a small sample almost exactly, which may raise a second peak near h² = 1.
+FEW_DEGREES_OF_FREEDOM = 60
+NOISELESS_START = (0.495, 0.495)
 
 Pair = tuple[float, float]
 
@@ -173,11 +173,10 @@ def _maximise(evaluate: Callable[[float, float], Point], dof: int, alone: tuple[
 
     first, second = (max(solution.h2, 0.01) for solution in alone)
     crowding = max(1.0, (first + second) / 0.95)
-    shares, point, likelihood = climb((first / crowding, second / crowding))
-    if dof < FEW_DEGREES_OF_FREEDOM and 0 < (h2 := sum(shares)) < NEARLY_ALL:
-        noiseless = (shares[0] * NEARLY_ALL / h2, shares[1] * NEARLY_ALL / h2)
-        if visit(noiseless)[1] > likelihood - PROMISING:
-            shares, point, likelihood = max((shares, point, likelihood), climb(noiseless), key=lambda peak: peak[2])
+    starts = [(first / crowding, second / crowding)]
+    if dof < FEW_DEGREES_OF_FREEDOM:
+        starts.append(NOISELESS_START)
+    shares, point, likelihood = max(map(climb, starts), key=lambda peak: peak[2])
     if likelihood <= fallback.log_likelihood + MIN_GAIN:
         return fallback
     return Solution(_ratios(shares), point.weights(), float(point.residual_form) / dof, likelihood)

@@ -39,7 +39,8 @@ def small_case(seed, trait):
 
 @pytest.mark.parametrize("trait", TRAITS)
 def test_both_routes_reach_the_likelihood_of_a_brute_force_search(trait):
-    for seed in range(15):
+    # Seeds 5, 233 and 240 give some traits two peaks.
+    for seed in (*range(13), 233, 240):
         kernels, y = small_case(seed, trait)
         naive = MixedModel([kernel.dense() for kernel in kernels], y)
         best = naive.likelihood(naive.best_shares())
