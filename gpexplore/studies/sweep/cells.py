@@ -1,0 +1,113 @@
+"""The scenarios of a sweep, checked and held as small integers, so that their number costs little memory."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import is_dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gpexplore.runtime.arrays import Ints
+from gpexplore.runtime.job import checkpoint
+from gpexplore.scenario import Scenario
+from gpexplore.scenario.sources import Source
+from gpexplore.scenario.values import as_text, plain
+from gpexplore.studies.budget import check_fits, footprint
+from gpexplore.studies.sweep.order import sharing_keys, work_order
+
+SETTINGS = tuple(Scenario.declared())
+MAX_LABEL_SETTINGS = 4
+
+
+class Cells:
+    """A row is one replicate of one cell; rows are numbered cell by cell. `varied` names a grid's axes."""
+
+    def __init__(self, scenarios: Iterable[Scenario], count: int, varied: Sequence[str] = ()) -> None:
+        self.varied = tuple(varied)
+        self.peak_memory = self.shared_memory = 0.0
+        self._codes = np.zeros((count, len(SETTINGS)), np.int32)
+        self._given = np.zeros(self._codes.shape, bool)
+        self._applies = np.zeros(self._codes.shape, bool)
+        levels: list[dict[Any, int]] = [{} for _ in SETTINGS]
+        sharing, redrawn = np.zeros((count, 4), np.int64), np.zeros(count, bool)
+        for cell, scenario in enumerate(scenarios):
+            checkpoint("Checking the grid", cell / count)
+            if not isinstance(scenario, Scenario):
+                raise TypeError(f"A cell is a Scenario, not a {type(scenario).__name__}.")
+            settings, needed = scenario.settings, footprint(scenario)
+            if needed.peak > self.peak_memory or scenario.n > 10_000:
+                check_fits(needed, settings, scenario.n)
+            self.peak_memory = max(self.peak_memory, needed.peak)
+            self.shared_memory = max(self.shared_memory, needed.shared)
+            applicable = Scenario.applicable(settings)
+            self._codes[cell] = [
+                seen.setdefault(settings[name], len(seen)) for name, seen in zip(SETTINGS, levels, strict=True)
+            ]
+            self._given[cell] = [name in scenario.given for name in SETTINGS]
+            self._applies[cell] = [name in applicable for name in SETTINGS]
+            sharing[cell], redrawn[cell] = sharing_keys(settings, applicable)
+        self.levels = {name: list(seen) for name, seen in zip(SETTINGS, levels, strict=True)}
+        replicates = np.array(self.levels["replicates"], np.int64)[self.codes("replicates")]
+        self.first_row = np.concatenate([[0], np.cumsum(replicates)])
+        self.cell_of_row = np.repeat(np.arange(count), replicates)
+        self.replicate_of_row = np.arange(self.rows) - self.first_row[self.cell_of_row]
+        self.order = work_order(sharing, redrawn, self.cell_of_row, self.replicate_of_row)
+
+    def __len__(self) -> int:
+        return len(self._codes)
+
+    @property
+    def rows(self) -> int:
+        return int(self.first_row[-1])
+
+    def codes(self, name: str) -> Ints:
+        """Each cell's index into `levels[name]`."""
+        return self._codes[:, SETTINGS.index(name)]
+
+    def used_values(self, name: str) -> list[Any]:
+        """The values that a setting takes in the cells where it makes a difference."""
+        used = np.unique(self.codes(name)[self._applies[:, SETTINGS.index(name)]])
+        return [self.levels[name][code] for code in used]
+
+    def settings(self, cell: int) -> dict[str, Any]:
+        return {name: self.levels[name][code] for name, code in zip(SETTINGS, self._codes[cell].tolist(), strict=True)}
+
+    def given(self, cell: int) -> dict[str, Any]:
+        named = np.flatnonzero(self._given[cell])
+        return {SETTINGS[k]: self.levels[SETTINGS[k]][self._codes[cell, k]] for k in named}
+
+    def scenario(self, cell: int) -> Scenario:
+        return Scenario(**self.given(cell))
+
+    def label(self, cell: int) -> str:
+        settings = self.settings(cell)
+        names = self.varied or [name for name in self.given(cell) if len(self.levels[name]) > 1][:MAX_LABEL_SETTINGS]
+        return ", ".join(f"{name}={as_text(settings[name])}" for name in names) or f"cell {cell}"
+
+    @property
+    def sources(self) -> list[Source]:
+        return [source for source in self.levels["genotypes"] if source]
+
+    @cached_property
+    def identity(self) -> str:
+        """Differs if any cell's settings do, or the genotypes behind a file's name."""
+        digest = hashlib.sha256(self._codes.astype("<i4").tobytes())
+        digest.update(repr({name: list(map(plain, values)) for name, values in self.levels.items()}).encode())
+        for source in self.sources:
+            _absorb(digest, source.step().genotypes)
+        # The letter keeps spreadsheets from reading it as a number.
+        return f"s{digest.hexdigest()[:15]}"
+
+
+def _absorb(digest: Any, value: object) -> None:
+    if isinstance(value, np.ndarray):
+        digest.update(repr(value.tolist()).encode() if value.dtype.kind in "OT" else np.ascontiguousarray(value))
+    elif is_dataclass(value):
+        for name in value.__dataclass_fields__:
+            _absorb(digest, getattr(value, name))
+    elif isinstance(value, tuple):
+        for part in value:
+            _absorb(digest, part)
+    elif isinstance(value, str | int | float):
+        digest.update(repr(value).encode())

@@ -1,0 +1,42 @@
+"""A sweep's progress on standard error."""
+
+import sys
+from typing import Any, Self
+
+from tqdm import tqdm
+
+LAYOUT = "{n_fmt}/{total_fmt} rows |{bar:24}| {elapsed}, {remaining} left"
+
+
+class ProgressBar:
+    """`shown=None` shows it on a terminal only. Resumed rows do not count towards the pace."""
+
+    def __init__(self, total: int, shown: bool | None = None) -> None:
+        self.resumed = self.ended = 0
+        self._total, self._hidden = total, None if shown is None else not shown
+        self._bar: Any = None
+
+    def start(self, resumed: int) -> None:
+        self.resumed = self.ended = resumed
+        if resumed:
+            print(f"note: resumed {resumed} rows; {self._total - resumed} to go.", file=sys.stderr, flush=True)
+        self._bar = tqdm(
+            total=self._total,
+            initial=resumed,
+            bar_format=LAYOUT,
+            disable=self._hidden,
+            leave=False,
+            smoothing=0,
+            miniters=0,
+        )
+
+    def advance(self, count: int) -> None:
+        self.ended += count
+        self._bar.update(count)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._bar is not None:
+            self._bar.close()
