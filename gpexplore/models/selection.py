@@ -84,6 +84,15 @@ def significant_markers(fold: Fold, *, p_threshold: float) -> Step[Genotypes]:
     return Step(_passing, fold.trial.panel, marker_scan(fold), p_threshold)
 
 
+@RULES.register(
+    "pruned",
+    Rule(label="Markers pruned for LD", citation="Mathew et al. 2018", order=5, also_reads=("scan_maf", "scan_r2")),
+)
+def pruned_markers(fold: Fold) -> Step[Genotypes]:
+    """Markers thinned until no two neighbours are in strong LD. Phenotypes play no part."""
+    return fold.trial.pair_pool
+
+
 def _scan_markers(panel: Genotypes, training: Training, phenotypes: Floats) -> Scan:
     return scan_markers(panel, *training.residuals(phenotypes, panel.n))
 

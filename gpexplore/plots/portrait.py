@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gpexplore.genetics.ld_decay import exponential, fit_decay_rate
 from gpexplore.genetics.marker_map import BP_PER_MORGAN
 from gpexplore.genetics.structure import Components
 from gpexplore.plots.chart import (
@@ -31,7 +32,7 @@ NO_MARKERS = "No marker was selected."
 UNRELATED_SD = 0.1
 
 
-def ld_chart(linkage: Linkage, fitted: tuple[Floats, Floats] | None = None) -> Chart:
+def ld_chart(linkage: Linkage, with_fit: bool = False) -> Chart:
     decay = linkage.decay
     if not len(decay.r2):
         return message_chart(
@@ -45,7 +46,12 @@ def ld_chart(linkage: Linkage, fitted: tuple[Floats, Floats] | None = None) -> C
         unit, per_morgan = "bp", BP_PER_MORGAN
     distance = decay.morgans * per_morgan
     x = linear_axis(f"Marker distance ({unit})", 0, 1.02 * distance[-1], 4)
-    curves = [("expected", linkage.expected, INK, "dashed"), ("fitted exp(−2λd)", fitted, VERMILION, "dotted")]
+    rate, morgans = fit_decay_rate(decay) or 0.0, np.linspace(0, 1, 60) ** 2 * decay.morgans[-1]
+    fitted = (morgans, exponential(morgans, rate, decay.n)) if with_fit else None
+    curves = [
+        ("expected", linkage.expected, INK, "dashed"),
+        (f"fitted λ = {float(f'{rate:.2g}'):,g}", fitted, VERMILION, "dotted"),
+    ]
     highest = max([decay.r2.max(), *(curve[1].max() for _, curve, _, _ in curves[:1] if curve)])
     y = linear_axis("Mean r²", 0, 1.08 * highest, 3)
     tips = [f"{at:.3g} {unit}: r² = {r2:.3f}" for at, r2 in zip(distance, decay.r2, strict=True)]

@@ -54,7 +54,7 @@ def differences(scenario: Scenario, other: Scenario, ignored: Iterable[str] = ("
     return [setting_label(name, scenario.settings[name]) for name in chosen or names]
 
 
-def design_of(scenario: Scenario) -> list[str]:
+def design_of(scenario: Scenario, finished: int) -> list[str]:
     qtl, pairs = causal_counts(scenario.settings)
     loci = [f"{qtl:,} additive {'locus' if qtl == 1 else 'loci'}"] * bool(qtl)
     loci += [f"{pairs:,} interacting pair{'s' * (pairs > 1)}"] * bool(pairs)
@@ -63,4 +63,5 @@ def design_of(scenario: Scenario) -> list[str]:
     if "inbred" in applies:
         parts.append("inbred lines" if scenario.inbred else "outbred")
     plain_folds = "folds" in applies and scheme.labels is None
-    return [*parts, f"{scenario.folds}-fold validation" if plain_folds else f"test: {scheme.label.lower()}"]
+    parts.append(f"{scenario.folds}-fold validation" if plain_folds else f"test: {scheme.label.lower()}")
+    return [*parts, f"{finished} of {scenario.replicates} replicates", f"seed {scenario.seed}"]

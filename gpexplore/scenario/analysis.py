@@ -40,6 +40,10 @@ def scans_pairs(settings: Settings) -> bool:
     return MODELS[settings["model"]].uses_pairs and RULES[settings["markers"]].selects
 
 
+def _uses_pruned(settings: Settings) -> bool:
+    return scans_pairs(settings) or (uses_markers(settings) and "scan_r2" in RULES[settings["markers"]].settings)
+
+
 def map_notes(settings: Settings, marker_map: MarkerMap) -> list[str]:
     """What the chosen matrix must assume about these markers' positions; refuses if it cannot do without them."""
     grm = GRMS[settings["grm"]]
@@ -73,15 +77,16 @@ class Analysis(SettingSet):
     )
     top_t = whole(
         100, (1, 10_000_000), "Markers selected", "How many of the markers with the smallest P-values are kept.",
-        MODEL, main=True, stops=(*COUNTS, 2000, 5000, 10_000, 100_000),
+        MODEL, main=True, live=True, stops=(*COUNTS, 2000, 5000, 10_000, 100_000),
     )  # fmt: skip
     p_threshold = real(
-        1e-3, (1e-300, 1), "Selection threshold: P <", "Markers below this P-value in the training set are kept.",
-        MODEL, main=True, stops=(*(float(f"1e-{power}") for power in range(12, 1, -1)), 0.05, 0.1, 0.5, 1),
+        1e-3, (1e-300, 1), "Selection threshold (P)", "Markers below this P-value in the training set are kept.",
+        MODEL, main=True, live=True, short="P <",
+        stops=(*(float(f"1e-{power}") for power in range(12, 1, -1)), 0.05, 0.1, 0.5, 1),
     )  # fmt: skip
     top_q = whole(
         50, (1, 100_000), "Pairs selected", "How many of the pairs with the strongest interaction are kept.",
-        MODEL, main=True, stops=COUNTS, when=scans_pairs,
+        MODEL, main=True, live=True, stops=COUNTS, when=scans_pairs,
     )  # fmt: skip
     grm = registered(
         "vanraden", GRMS, "Relationship matrix", "How markers are weighed into relationships.",
@@ -105,12 +110,12 @@ class Analysis(SettingSet):
         MODEL, stops=(0, 50, 100, 200, 500, 1000, 2000, 5000, 10_000), when=uses_panel, zero="all",
     )  # fmt: skip
     scan_maf = real(
-        0.05, (0, 0.49), "Rarest marker in pairs", "The pair scan tests markers with a MAF above this.",
-        MODEL, stops=FREQUENCIES, when=scans_pairs, suits=lambda s: s.get("causal_maf", 0.05),
+        0.05, (0, 0.49), "Rarest pruned marker (MAF)", "The pruned markers, which the pair scan tests, are commoner.",
+        MODEL, stops=FREQUENCIES, when=_uses_pruned, suits=lambda s: s.get("causal_maf", 0.05),
     )  # fmt: skip
     scan_r2 = real(
-        0.2, (0.001, 1), "Most LD in the pair scan", "The pair scan tests markers pruned to an r² of at most this.",
-        MODEL, stops=R2_LIMITS, when=scans_pairs, suits=lambda s: s.get("causal_r2", 0.2),
+        0.2, (0.001, 1), "Most LD after pruning", "The pruned markers, which the pair scan tests, have no higher r².",
+        MODEL, stops=R2_LIMITS, when=_uses_pruned, suits=lambda s: s.get("causal_r2", 0.2),
     )  # fmt: skip
     variances = choice(
         "estimated", {"estimated": "Estimated by REML", "known": "Known (as simulated)"},

@@ -1,5 +1,6 @@
 """A scenario: the settings of a simulated population and trait, and of their analysis."""
 
+from gpexplore.models.selection import RULES
 from gpexplore.models.terms import MODELS
 from gpexplore.models.validation import SCHEMES
 from gpexplore.runtime.errors import UserError
@@ -158,8 +159,8 @@ class Scenario(Analysis):
         TRAIT, main=True, stops=twentieths(0, 20), when=always, live=True, digits=2, short="H² =",
     )  # fmt: skip
     n_qtl = whole(
-        100, (1, 1_000_000), "Additive loci", "How many QTL act on their own.", TRAIT, main=True, stops=COUNTS, short="QTL:",
-        when=lambda s: _has_qtl(s) and not s["qtl_fraction"], suits=lambda s: _as_many_as_fit(s, 100, 1),
+        100, (1, 1_000_000), "Additive loci", "How many QTL act on their own.", TRAIT, main=True, stops=COUNTS,
+        short="QTL:", when=lambda s: _has_qtl(s) and not s["qtl_fraction"], suits=lambda s: _as_many_as_fit(s, 100, 1),
     )  # fmt: skip
     n_pairs = whole(
         50, (1, 100_000), "Interacting pairs", "How many pairs of loci act together.", TRAIT, main=True,
@@ -242,6 +243,12 @@ class Scenario(Analysis):
             raise UserError(f"validation={self.validation} needs population={able}.", "validation")
         if "test_set" in SCHEMES[self.validation].settings and not self.test_set:
             raise UserError("validation=chosen needs the individuals to test, in test_set.", "test_set")
+        if "test_set" in SCHEMES[self.validation].settings and self.test_set[-1] > self.n:
+            raise UserError(f"test_set has individual {self.test_set[-1]:,}, but n is {self.n:,}.", "test_set")
+        if self.hide_causal and RULES[self.markers].needs_truth:
+            raise UserError(
+                "markers=causal uses the causal loci, so they cannot be hidden. Choose markers=all.", "hide_causal"
+            )
         if self.pcs > self.n // 4:
             raise UserError(f"{self.pcs} principal components are too many for {self.n} individuals.", "pcs")
         if self.clusters > self.n // 3 and "clusters" in SCHEMES[self.validation].settings:

@@ -42,9 +42,8 @@ class Curve:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self.points = {scenario.n: scenario}
-        lowest = scenario.n if scenario.test_set else 0
         for n in SIZES:
-            if lowest <= n <= max(scenario.n, USUAL_REACH) and not 1 / NEAR < n / scenario.n < NEAR:
+            if n <= max(scenario.n, USUAL_REACH) and not 1 / NEAR < n / scenario.n < NEAR:
                 with suppress(UserError):
                     self.points[n] = at_size(scenario, n)
         self.points = dict(sorted(self.points.items()))

@@ -26,7 +26,10 @@ def marker_panel(
     if left_out is not None:
         kept[left_out] = False
     if not kept.any():
-        raise UserError(f"No marker varies with a minor allele frequency of at least {maf:g}. Lower maf.", "maf")
+        raise UserError(
+            f"No marker varies with a minor allele frequency of at least {maf:g}. Lower maf, or use more markers.",
+            "maf",
+        )
     panel = genotypes if kept.all() else genotypes.take(kept)
     if drop_duplicates:
         panel = without_duplicates(panel)

@@ -72,7 +72,7 @@ class Card(pn.viewable.Viewer):
         self._head = markup.html()
         self._reading = markup.html('<p class="reading"></p>')
         self._body = _box(pn.Column, "card-body", [], 1)
-        texts = pn.Column(self._head, self._reading, sizing_mode="stretch_width", min_width=180)
+        texts = pn.Column(self._head, self._reading, sizing_mode="stretch_width", min_width=150)
         top = pn.Row(texts, *controls, sizing_mode="stretch_width", styles={"flex-wrap": "wrap"}) if controls else texts
         self._frame = card_frame(top, self._body, flex=flex)
         self._frame.css_classes = ["card", f"card-{file_stem(title)}"]

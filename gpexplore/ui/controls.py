@@ -115,7 +115,10 @@ class ModelToggles:
             for model in MODELS.in_order()
             if model.name in offered or model.name in chosen
         ]
-        self.pane.object = f'<div class="toggles" role="group" aria-label="Models">{"".join(buttons)}</div>'
+        self.pane.object = (
+            f'<div class="toggles" role="group" aria-label="Models" style="--columns: {2 if len(buttons) == 4 else 3}">'
+            f"{''.join(buttons)}</div>"
+        )
 
     def _toggle(self, name: str) -> None:
         chosen = set(self._chosen) ^ {name}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from gpexplore.models.terms import MODELS
+from gpexplore.models.terms import MODELS, Model
 from gpexplore.plots.chart import Chart, Table
 from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.registry import Settings
@@ -38,6 +38,8 @@ class ScenarioPage(Page):
     hidden: ClassVar[Collection[str]] = ()
     # The settings always in sight, if not the usual ones.
     main_settings: ClassVar[Collection[str] | None] = None
+    # Settings that its variations read, though the scenario itself may not.
+    also_offered: ClassVar[Collection[str]] = ()
     # The models compared at first; empty for a page that fits one model.
     compared: ClassVar[tuple[str, ...]] = ()
     options: ClassVar[type[SettingSet]] = NoOptions
@@ -75,7 +77,7 @@ class ScenarioPage(Page):
     def option_widget(self, name: str, width: int) -> Any:
         """A control for one of the page's own options, to stand in a card's heading."""
         parameter = self.options.declared()[name]
-        layout = {"sizing_mode": None, "width": width, "margin": (4, 0, 0, 8), "description": None}
+        layout = {"sizing_mode": None, "width": width, "margin": (4, 0, 0, 8)}
         self._option_controls[name] = Control(parameter, parameter.default, self.set_option, self.session, **layout)
         return self._option_controls[name].widget
 
@@ -214,7 +216,7 @@ class ScenarioPage(Page):
         ]
         has_pedigree = "pedigree" in POPULATIONS[resolved[0]["population"]].provides
         self._toggles.show(models, [name for name, model in MODELS.items() if self.offers(model, has_pedigree)])
-        self._controls.show(resolved[0], set().union(*map(Scenario.applicable, resolved)), problems)
+        self._controls.show(resolved[0], set(self.also_offered).union(*map(Scenario.applicable, resolved)), problems)
 
-    def offers(self, model: Any, has_pedigree: bool) -> bool:
+    def offers(self, model: Model, has_pedigree: bool) -> bool:
         return has_pedigree or not model.needs_pedigree

@@ -31,7 +31,7 @@ class Control:
         kind, extra = _kind_of(parameter)
         common = {
             "label": parameter.label,
-            "description": parameter.doc,
+            **({"description": parameter.doc} if parameter.doc else {}),
             "size": "small",
             "sizing_mode": "stretch_width",
         }

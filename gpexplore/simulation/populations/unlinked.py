@@ -22,7 +22,7 @@ from gpexplore.simulation.populations.registry import POPULATIONS, Population, P
         citation="Morgante et al. 2018",
         order=2,
         defaults={
-            "markers": "causal",
+            "markers": lambda s: "all" if s["hide_causal"] else "causal",
             "n_loci": lambda s: max(2000, loci_needed(s)),
             "n_qtl": 100,
             "n_pairs": 50,

@@ -118,9 +118,4 @@ def _design(curves: Sequence[Curve], results: Results) -> list[str]:
     empty = [curve.values(results, "empty_folds")[scenario.n] for curve in curves]
     share = max(estimate(values.values()).mean for values in empty)
     remark = [f"no marker selected in {share:.0%} of folds"] if share else []
-    return [
-        *design_of(scenario),
-        f"{min(map(len, empty))} of {scenario.replicates} replicates",
-        f"seed {scenario.seed}",
-        *remark,
-    ]
+    return [*design_of(scenario, min(map(len, empty))), *remark]

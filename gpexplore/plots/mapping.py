@@ -1,0 +1,117 @@
+"""The dilution curve, heritability beside accuracy, and the sentence that sums up mapping."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gpexplore.models.selection import RULES
+from gpexplore.plots.chart import (
+    Chart,
+    Dots,
+    Line,
+    Mark,
+    Sentence,
+    Span,
+    Text,
+    category_axis,
+    linear_axis,
+    log_axis,
+    message_chart,
+    number,
+)
+from gpexplore.plots.palette import AMBER, BLUE, GREEN, INK, MUTED, PAPER, PURPLE, SLATE
+from gpexplore.plots.series import EndLabel, Series, end_labels, estimate_bar, estimate_line
+from gpexplore.scenario import Scenario
+from gpexplore.studies.estimates import Estimate, clearly_above, estimate
+from gpexplore.studies.mapping import MappingStudy
+from gpexplore.studies.tasks import Results, by_replicate
+
+DILUTION_TITLE, CAPTURE_TITLE = "Dilution", "h² is not accuracy"
+
+
+def _mean(results: Results, scenario: Scenario, measure: str = "r2") -> Estimate:
+    return estimate(by_replicate(results, (scenario,), measure).values())
+
+
+def dilution_chart(study: MappingStudy, results: Results) -> Chart:
+    scenario, unit = study.scenario, "pairs" if study.by_pairs else "markers"
+    honest = {float(count): _mean(results, each) for count, each in study.diluted.items()}
+    leaks = {
+        float(count): estimate(by_replicate(results, ("leak", each), "claimed_r2").values())
+        for count, each in study.diluted.items()
+    }
+    baselines = {"True loci": _mean(results, study.true_loci), "All markers": _mean(results, study.all_markers)}
+    heights = [found.mean for found in (*honest.values(), *leaks.values(), *baselines.values()) if found.count]
+    y = linear_axis("Accuracy (r²)", 0, 1.1 * max(0.1, scenario.H2, *heights), 4)
+    last = max(honest)
+    x = log_axis(f"{unit.capitalize()} selected", list(honest), room_right=0.36)
+    x = replace(x, ticks={at: text for at, text in x.ticks.items() if text[0] == "1"})
+    series = Series("Selected", BLUE)
+    marks: list[Mark] = estimate_line(series, honest, f" {unit}")
+    labels = [EndLabel(honest[last].mean, series.label, BLUE)] if honest[last].count else []
+    for (name, found), color in zip(baselines.items(), (GREEN, MUTED), strict=True):
+        if found.count:
+            marks.append(Line([x.low, last], [found.mean] * 2, color, 1.6, "dashed"))
+            labels.append(EndLabel(found.mean, name, color))
+    if any(found.count for found in leaks.values()):
+        marks += estimate_line(Series("Leaked (not an accuracy)", PURPLE, "triangle", "dotted"), leaks, f" {unit}")
+        labels += [EndLabel(leaks[last].mean, "Leaked: false", PURPLE)] if leaks[last].count else []
+    current = _mean(results, scenario)
+    count = scenario.top_q if study.by_pairs else _mean(results, scenario, "n_markers").mean
+    if RULES[scenario.markers].selects and current.count and x.low <= count <= last:
+        marks.append(
+            Dots(count, current.mean, AMBER, "diamond", 17, outline=PAPER, tip=f"Your selection: {current.mean:.3f}")
+        )
+    marks.append(end_labels(labels, last, y, 0.085, 12))
+    table = [{"selected": count, "r2": found.mean, "se": found.se} for count, found in honest.items()]
+    if study.with_leak:
+        table = [row | {"leaked_not_an_accuracy": leaks[row["selected"]].mean} for row in table]
+    table += [{"baseline": name, "r2": found.mean, "se": found.se} for name, found in baselines.items()]
+    reading = "Leaked: selected with the test set in view" if study.with_leak else "◆ is your selection; ±1 SE"
+    return Chart(DILUTION_TITLE, reading, x, y, marks, table)
+
+
+def capture_chart(study: MappingStudy, results: Results) -> Chart:
+    if not study.traits:
+        return message_chart(CAPTURE_TITLE, "This population has\none kind of trait.")
+    found = {name: [_mean(results, trait, measure) for measure in ("h2", "r2")] for name, trait in study.traits.items()}
+    true, x = study.scenario.H2, category_axis(list(found))
+    tops = [each.mean + np.nan_to_num(each.se) for pair in found.values() for each in pair if each.count]
+    y = linear_axis("", 0, 1.25 * max(0.1, true, *tops), 3)
+    marks: list[Mark] = [
+        Line([x.low, x.high], [true] * 2, INK, 1.2, "dashed"),
+        Text(x.high, true, "H²", INK, "right", "bottom", size=12, dy=2),
+        Text(x.low, y.high, "■ captured h²", SLATE, baseline="top", size=12),
+        Text(x.high, y.high, "■ reached r²", AMBER, "right", "top", size=12),
+    ]
+    for place, (captured, reached) in enumerate(found.values()):
+        marks += estimate_bar(place - 0.19, 0.36, captured, SLATE, "Heritability captured")
+        marks += estimate_bar(place + 0.19, 0.36, reached, AMBER, "Accuracy reached")
+    table = [
+        {"trait": name.replace("\n", " "), "h2": h2.mean, "h2_se": h2.se, "r2": r2.mean, "r2_se": r2.se}
+        for name, (h2, r2) in found.items()
+    ]
+    return Chart(CAPTURE_TITLE, "Additive model, all markers", x, y, marks, table)
+
+
+def mapping_headline(study: MappingStudy, results: Results) -> Sentence | None:
+    scenario = study.scenario
+    chosen, everything, truth = (
+        by_replicate(results, (each,), "r2") for each in (scenario, study.all_markers, study.true_loci)
+    )
+    if not (chosen and everything and truth):
+        return None
+    mine, plain, best = (
+        Span(number(estimate(values.values()).mean, 2), color)
+        for values, color in ((chosen, BLUE), (everything, MUTED), (truth, GREEN))
+    )
+    ending = ["; the true loci give ", best, "."]
+    if not RULES[scenario.markers].selects:
+        return ["Without mapping, all markers give r² = ", plain, *ending]
+    if not study.by_pairs and _mean(results, scenario, "empty_folds").mean == 1:
+        return ["No marker passes the threshold, so the mean is predicted. All markers give r² = ", plain, *ending]
+    if clearly_above(chosen, everything):
+        return ["Mapping first lifts r² from ", plain, " with all markers to ", mine, *ending]
+    if clearly_above(everything, chosen):
+        return ["This selection lowers r² from ", plain, " with all markers to ", mine, *ending]
+    return ["Mapping makes no clear difference here: r² = ", mine, " against ", plain, " with all markers", *ending]
