@@ -1,0 +1,169 @@
+"""Relationship matrices side by side: errors in ĥ², variances, accuracy, and the spread of each."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from gpexplore.genetics.grm import GRMS
+from gpexplore.plots.chart import (
+    Axis,
+    Chart,
+    Line,
+    Mark,
+    Sentence,
+    Span,
+    Table,
+    Text,
+    linear_axis,
+    message_chart,
+    number,
+)
+from gpexplore.plots.palette import DASHES, INK
+from gpexplore.plots.portrait import NO_MARKERS, central_range, percent_between
+from gpexplore.plots.series import Series, box_plot, legend
+from gpexplore.scenario import Scenario
+from gpexplore.studies.estimates import Estimate, estimate, paired_difference
+from gpexplore.studies.matrices import MatrixStudy
+from gpexplore.studies.tasks import Results, by_replicate
+
+ERROR_TITLE, TABLE_TITLE, SPREADS_TITLE = "Error in estimated h²", "Variances and accuracy", "Relationships by matrix"
+
+
+def matrix_series(name: str) -> Series:
+    return Series.numbered(GRMS[name].label, GRMS[name].order - 1)
+
+
+def _errors(matrices: Mapping[str, Scenario], results: Results) -> dict[str, dict[int, float]]:
+    return {
+        name: {replicate: h2 - each.H2 for replicate, h2 in by_replicate(results, ("whole", each), "h2").items()}
+        for name, each in matrices.items()
+    }
+
+
+def error_chart(study: MatrixStudy, results: Results) -> Chart:
+    panels = {
+        "Low LD (pruned markers)": _errors(study.low_ld, results),
+        "High LD (all markers)": _errors(study.high_ld, results),
+    }
+    width = len(study.high_ld) + 1
+    every = [error for errors in panels.values() for values in errors.values() for error in values.values()]
+    reach = np.ceil(20 * max(0.05, *np.abs(every or [0.0]))) / 20
+    y = linear_axis("ĥ² − true h²", -1.05 * reach, 1.05 * reach, 4)
+    x = Axis("", -0.7, 2 * width + 3.6, {k * width + (width - 2) / 2: name for k, name in enumerate(panels)})
+    marks: list[Mark] = [Line([x.low, 2 * width - 1.3], [0, 0], INK, 1.2)]
+    table = []
+    for index, (panel, errors) in enumerate(panels.items()):
+        for place, (name, values) in enumerate(errors.items()):
+            series = matrix_series(name)
+            marks += box_plot(index * width + place, 0.72, list(values.values()), series.color, series.label)
+            marks.append(
+                Text(index * width + place, y.low, str(place + 1), series.color, "center", "bottom", "bold", 12, dy=2)
+            )
+            table += [
+                {"ld": panel, "grm": name, "replicate": k + 1, "error": error} for k, error in sorted(values.items())
+            ]
+    for place, series in enumerate(map(matrix_series, study.high_ld)):
+        height = y.high - (place + 1) * 0.125 * (y.high - y.low)
+        marks.append(Text(2 * width - 1.1, height, f"{place + 1} {series.label}", series.color, size=12))
+    count = min(len(values) for errors in panels.values() for values in errors.values())
+    return Chart(
+        ERROR_TITLE,
+        f"{count} of {study.scenario.replicates} simulated traits, each fitted on everyone",
+        x,
+        y,
+        marks,
+        table,
+    )
+
+
+def _gains(study: MatrixStudy, results: Results) -> dict[str, Estimate]:
+    """Each matrix's cross-validated r less the first one's."""
+    r = {name: by_replicate(results, (each,), "r") for name, each in study.high_ld.items()}
+    return {name: paired_difference(values, next(iter(r.values()))) for name, values in list(r.items())[1:]}
+
+
+def _is_real(gain: Estimate) -> bool:
+    return gain.differs_from_zero and abs(gain.mean) >= 0.0005
+
+
+def _signed(value: float, digits: int) -> str:
+    return ("+" if round(value, digits) > 0 else "") + number(value, digits)
+
+
+def comparison_table(study: MatrixStudy, results: Results) -> Table:
+    gains, rows, table = _gains(study, results), [], []
+    for name, each in study.high_ld.items():
+        fitted = {
+            m: estimate(by_replicate(results, ("whole", each), m).values()).mean for m in ("var_g", "var_e", "h2")
+        }
+        r, gain, series = estimate(by_replicate(results, (each,), "r").values()), gains.get(name), matrix_series(name)
+        difference: Any = "" if gain is None else "–"
+        if gain and gain.count > 1:
+            text = f"{_signed(gain.mean, 3)} ± {number(gain.margin, 3)}"
+            difference = Span(text) if _is_real(gain) else text
+        rows.append(
+            [Span(series.label, series.color), *(number(v, 2) for v in fitted.values()), number(r.mean, 3), difference]
+        )
+        table.append(
+            {
+                "grm": name,
+                **fitted,
+                "r": r.mean,
+                "r_se": r.se,
+                "gain": gain and gain.mean,
+                "gain_margin_95": gain and gain.margin,
+            }
+        )
+    headings = ("Matrix", "Vg", "Ve", "ĥ²", "Test r", f"Gain over {matrix_series(next(iter(study.high_ld))).label}")
+    return Table(TABLE_TITLE, "Paired gains with 95% margins; only bold ones exceed noise", headings, rows, table)
+
+
+def spreads_chart(study: MatrixStudy, results: Results) -> Chart:
+    spreads = {name: spread for name in study.high_ld if (spread := results.get(("spread", name)))}
+    if not spreads:
+        return message_chart(SPREADS_TITLE, NO_MARKERS)
+    edges = np.linspace(*central_range(list(spreads.values()), 0.002), 49)
+    centres = (edges[1:] + edges[:-1]) / 2
+    percents = {name: percent_between(spread, edges) for name, spread in spreads.items()}
+    x = linear_axis("Genomic relationship", edges[0], edges[-1] + 0.15 * np.ptp(edges), 4)
+    y = linear_axis("% of pairs", 0, 1.06 * max(percent.max() for percent in percents.values()), 3)
+    series = [matrix_series(name) for name in spreads]
+    marks: list[Mark] = [
+        Line(centres, percent, each.color, 1.8, DASHES[index % 3])
+        for index, (each, percent) in enumerate(zip(series, percents.values(), strict=True))
+    ]
+    sds = [spread.sd for spread in spreads.values()]
+    reading = f"Off-diagonal SD from {min(sds):.2g} to {max(sds):.2g}"
+    return Chart(
+        SPREADS_TITLE, reading, x, y, [*marks, *legend(series, x, y, 0.6, 0.105)], {"relationship": centres, **percents}
+    )
+
+
+def comparison_headline(study: MatrixStudy, results: Results) -> Sentence | None:
+    errors = _errors(study.high_ld, results)
+    if not all(errors.values()):
+        return None
+    biases = {name: estimate(values.values()) for name, values in errors.items()}
+    first, closest = next(iter(biases)), min(biases, key=lambda name: abs(biases[name].mean))
+
+    def shown(name: str, value: float, digits: int) -> Span:
+        return Span(_signed(value, digits), matrix_series(name).color)
+
+    lead = f"{matrix_series(first).label}'s ĥ² is off by "
+    # The gap in bias counts only if it shows in the paired estimates themselves.
+    if biases[first].differs_from_zero and paired_difference(errors[first], errors[closest]).differs_from_zero:
+        bias = [
+            lead,
+            shown(first, biases[first].mean, 2),
+            f", {matrix_series(closest).label} by ",
+            shown(closest, biases[closest].mean, 2),
+        ]
+    else:
+        within = "" if biases[first].differs_from_zero else ", within noise"
+        bias = [lead, shown(first, biases[first].mean, 2), within]
+    winners = {name: gain for name, gain in _gains(study, results).items() if _is_real(gain) and gain.mean > 0}
+    if not winners:
+        return [*bias, "; no matrix predicts clearly better."]
+    best = max(winners, key=lambda name: winners[name].mean)
+    return [*bias, f"; {matrix_series(best).label} gains most in r, ", shown(best, winners[best].mean, 3), "."]

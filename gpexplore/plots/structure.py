@@ -1,0 +1,59 @@
+"""Heat maps of G and of local LD, and the PCA from which a test set is chosen."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from gpexplore.plots.chart import Axis, Chart, Dots, Heat, Mark, message_chart, number
+from gpexplore.plots.palette import FAINT, INK
+from gpexplore.plots.portrait import NO_MARKERS, grouped_dots, pca_axes
+from gpexplore.plots.shading import as_hex, diverging, sequential
+from gpexplore.runtime.arrays import Array, Floats
+from gpexplore.studies.matrices import LocalLd, Structure
+
+HEAT_TITLE, LOCAL_TITLE, PCA_TITLE = "The matrix, clustered", "Local LD", "PCA"
+
+
+def _square(title: str, reading: str, unit: str, rgba: Array, values: Floats) -> Chart:
+    axis = Axis(unit, 0, len(values))
+    image = Heat(rgba[::-1], 0, 0, len(values), len(values))
+    return Chart(title, reading, axis, Axis("", 0, len(values)), [image], pd.DataFrame(values), grid=False)
+
+
+def matrix_chart(matrix: Floats | None, label: str) -> Chart:
+    if matrix is None:
+        return message_chart(HEAT_TITLE, NO_MARKERS)
+    reach = float(np.quantile(np.abs(matrix[np.tri(len(matrix), k=-1, dtype=bool)]), 0.99)) or 1.0
+    reading = f"{label}: blue {number(-reach, 2)} to orange +{number(reach, 2)}"
+    return _square(
+        HEAT_TITLE, reading, f"{len(matrix)} individuals, relatives together", diverging(matrix / reach), matrix
+    )
+
+
+def local_ld_chart(local: LocalLd) -> Chart:
+    unit = f"{len(local.r2)} markers, {local.first} to {local.last}"
+    return _square(LOCAL_TITLE, "r² from 0 (pale) to 1 (dark)", unit, sequential(local.r2), local.r2)
+
+
+def structure_chart(structure: Structure, by_trait: bool, tested: Collection[int] = ()) -> Chart:
+    """`tested` counts individuals from 1, and the dots' keys from 0."""
+    scores = structure.components.scores
+    everyone = np.arange(len(scores))
+    if by_trait:
+        known = np.isfinite(structure.phenotype)
+        deviation = np.nan_to_num(structure.phenotype - np.nanmean(structure.phenotype)) / (
+            2 * np.nanstd(structure.phenotype) or 1
+        )
+        colors = np.where(known, as_hex(diverging(deviation)), FAINT)
+        tips = [f"Phenotype {number(value, 2)}" for value in structure.phenotype]
+        marks: list[Mark] = [Dots(scores[:, 0], scores[:, 1], colors, size=6, tip=tips, key=everyone)]
+    else:
+        names = [f"Cluster {k + 1}" for k in range(structure.cluster.max() + 1)]
+        marks = grouped_dots(scores, structure.cluster, names, everyone)
+    in_test = np.isin(everyone + 1, list(tested))
+    marks.append(Dots(scores[in_test, 0], scores[in_test, 1], size=8, alpha=0, outline=INK))
+    reading = f"The {in_test.sum()} ringed are the test set" if in_test.any() else "Draw around dots to test them"
+    table = {"individual": everyone + 1, "pc1": scores[:, 0], "pc2": scores[:, 1], "cluster": structure.cluster + 1}
+    table |= {"phenotype": structure.phenotype, "tested": in_test}
+    return Chart(PCA_TITLE, reading, *pca_axes(structure.components), marks, table, grid=False)

@@ -1,0 +1,118 @@
+"""Every relationship matrix on the same genotypes, traits and folds."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy.cluster.hierarchy import leaves_list, linkage
+from scipy.spatial.distance import squareform
+
+from gpexplore.genetics.grm import GRMS
+from gpexplore.genetics.kernel import Kernel
+from gpexplore.genetics.ld import r2_matrix
+from gpexplore.genetics.structure import Components
+from gpexplore.models.fitting import everyone, fit_of
+from gpexplore.runtime.arrays import Floats, Ints
+from gpexplore.runtime.steps import Step
+from gpexplore.scenario import Scenario
+from gpexplore.studies import panel, portrait
+from gpexplore.studies.budget import working_on_scenario
+from gpexplore.studies.run import score_replicate
+from gpexplore.studies.simulate import simulate
+from gpexplore.studies.tasks import Plan, variant
+
+WINDOW_MARKERS = 120
+HEAT_INDIVIDUALS = 240
+
+
+@dataclass(frozen=True)
+class Variances:
+    var_g: float
+    var_e: float
+    h2: float
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    """The components of the VanRaden matrix, the k-means clusters on them, and the first trait."""
+
+    components: Components
+    cluster: Ints
+    phenotype: Floats  # NaN where there is none
+
+
+@dataclass(frozen=True, eq=False)
+class LocalLd:
+    r2: Floats
+    first: str
+    last: str
+
+
+class MatrixStudy:
+    """Fits on everyone are keyed ("whole", scenario, replicate), and cross-validations (scenario, replicate).
+
+    As in Mathew et al., low LD is the same genome with its markers pruned.
+    """
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        matrices = {entry.name: variant(scenario, grm=entry.name) for entry in GRMS.in_order()}
+        self.high_ld = {name: each for name, each in matrices.items() if each}
+        self.low_ld = {name: each.replace(markers="pruned") for name, each in self.high_ld.items()}
+
+    def plan(self, window: float = 0.5) -> Plan:
+        scenario, plan = self.scenario, Plan()
+        plan.first["structure"] = partial(structure, scenario)
+        plan.first["heat"] = partial(clustered_matrix, scenario)
+        plan.rest["linkage"] = partial(portrait.linkage, scenario)
+        plan.rest["local"] = partial(local_ld, scenario, window)
+        for name, each in self.high_ld.items():
+            plan.rest["spread", name] = partial(portrait.spread, each)
+        for replicate in range(scenario.replicates):
+            tasks = plan.rest if replicate else plan.first
+            for each in (*self.high_ld.values(), *self.low_ld.values()):
+                tasks["whole", each, replicate] = partial(fit_on_everyone, each, replicate)
+            for each in self.high_ld.values():
+                plan.rest[each, replicate] = partial(score_replicate, each, replicate)
+        return plan
+
+
+def fit_on_everyone(scenario: Scenario, replicate: int) -> Variances:
+    with working_on_scenario(scenario):
+        solution = fit_of(everyone(simulate(scenario, replicate).trial)).solution
+        return Variances(sum(solution.variances), solution.residual_variance, solution.h2)
+
+
+def structure(scenario: Scenario) -> Structure:
+    with working_on_scenario(scenario):
+        trial = simulate(scenario, 0).trial
+        phenotype = np.full(scenario.n, np.nan)
+        phenotype[trial.records().individual] = trial.phenotypes()
+        return Structure(
+            panel.components(trial.panel, 2)(), panel.clusters(trial.panel, scenario.settings)(), phenotype
+        )
+
+
+def clustered_matrix(scenario: Scenario) -> Floats | None:
+    with working_on_scenario(scenario):
+        return Step(_clustered, portrait.matrix_in_use(scenario))()
+
+
+def local_ld(scenario: Scenario, window: float) -> LocalLd:
+    """The markers `window` of the way along the genome."""
+    with working_on_scenario(scenario):
+        markers = simulate(scenario, 0).trial.panel()
+        start = round(window * max(0, markers.m - WINDOW_MARKERS))
+        shown = markers.take(slice(start, start + WINDOW_MARKERS))
+        return LocalLd(r2_matrix(shown), shown.map.name_of(0), shown.map.name_of(shown.m - 1))
+
+
+def _clustered(kernel: Kernel) -> Floats | None:
+    """A sample of individuals, with relatives side by side."""
+    if kernel.is_empty:
+        return None
+    chosen = portrait.some_individuals(kernel.n, HEAT_INDIVIDUALS)
+    matrix = kernel.between(chosen, chosen)
+    distances = np.sqrt(np.maximum(0, matrix.diagonal()[:, None] + matrix.diagonal() - 2 * matrix))
+    order = leaves_list(linkage(squareform(distances, checks=False), "ward"))
+    return matrix[np.ix_(order, order)]
