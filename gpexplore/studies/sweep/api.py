@@ -62,6 +62,8 @@ def run_cells(
     Here `workers=1` means this one process, on threads that share its cache. `on_row` is called once for every
     row, whether resumed, computed or failed. `attrs` holds `resumed`, a count, and `failures`, reasons by cell.
     """
+    if strange := [cell for cell in cells if not isinstance(cell, Scenario)]:
+        raise TypeError(f"Each cell is a Scenario, not a {type(strange[0]).__name__}.")
     where = (lambda cells, rows: Threads()) if workers == 1 and client is None else placement(workers, client)
     resumed = []
 
@@ -81,5 +83,5 @@ def _frame(table: Table, resumed: int, notes: list[str]) -> pd.DataFrame:
     if table.failures:
         warnings.warn(table.failure_report(), stacklevel=3)
     frame = table.frame()
-    frame.attrs = {"notes": notes, "resumed": resumed, "failures": table.failures}
+    frame.attrs = {"notes": notes + table.notes(), "resumed": resumed, "failures": table.failures}
     return frame

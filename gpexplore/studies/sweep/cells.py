@@ -30,11 +30,9 @@ class Cells:
         self._given = np.zeros(self._codes.shape, bool)
         self._applies = np.zeros(self._codes.shape, bool)
         levels: list[dict[Any, int]] = [{} for _ in SETTINGS]
-        sharing, redrawn = np.zeros((count, 4), np.int64), np.zeros(count, bool)
+        self.sharing, self.redrawn = np.zeros((count, 4), np.int64), np.zeros(count, bool)
         for cell, scenario in enumerate(scenarios):
             checkpoint("Checking the grid", cell / count)
-            if not isinstance(scenario, Scenario):
-                raise TypeError(f"A cell is a Scenario, not a {type(scenario).__name__}.")
             settings, needed = scenario.settings, footprint(scenario)
             if needed.peak > self.peak_memory or scenario.n > 10_000:
                 check_fits(needed, settings, scenario.n)
@@ -46,13 +44,13 @@ class Cells:
             ]
             self._given[cell] = [name in scenario.given for name in SETTINGS]
             self._applies[cell] = [name in applicable for name in SETTINGS]
-            sharing[cell], redrawn[cell] = sharing_keys(settings, applicable)
+            self.sharing[cell], self.redrawn[cell] = sharing_keys(settings, applicable)
         self.levels = {name: list(seen) for name, seen in zip(SETTINGS, levels, strict=True)}
         replicates = np.array(self.levels["replicates"], np.int64)[self.codes("replicates")]
         self.first_row = np.concatenate([[0], np.cumsum(replicates)])
         self.cell_of_row = np.repeat(np.arange(count), replicates)
         self.replicate_of_row = np.arange(self.rows) - self.first_row[self.cell_of_row]
-        self.order = work_order(sharing, redrawn, self.cell_of_row, self.replicate_of_row)
+        self.order = work_order(self.sharing, self.redrawn, self.cell_of_row, self.replicate_of_row)
 
     def __len__(self) -> int:
         return len(self._codes)

@@ -2,15 +2,17 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import product
 from typing import Any
 
 from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.registry import Settings
 from gpexplore.scenario import Scenario
+from gpexplore.scenario.analysis import map_notes
 from gpexplore.scenario.values import as_text
 from gpexplore.studies.sweep.cells import SETTINGS, Cells
+from gpexplore.studies.sweep.draft import checked_draft
 
 MAX_CELLS = 1_000_000
 MAX_ROWS = 20_000_000
@@ -21,10 +23,14 @@ SHOWN_VALUES = 4
 
 class Grid:
     """`base` holds the settings that all cells are given, and `axes` the values of the others; the last axis
-    changes fastest. `notes` tell of anything else that differs between cells, or was held so as not to.
+    changes fastest. `notes` tell of anything else that differs between cells, or was held so as not to. `check` may
+    refuse a cell for reasons of its own.
     """
 
-    def __init__(self, base: Settings, axes: Mapping[str, Any]) -> None:
+    def __init__(
+        self, base: Settings, axes: Mapping[str, Any], check: Callable[[Scenario], None] = lambda cell: None
+    ) -> None:
+        self._check = check
         self.axes = {name: axis_values(name, values) for name, values in axes.items()}
         self.base = {name: Scenario.convert(name, value) for name, value in base.items() if name not in axes}
         self.shape = tuple(map(len, self.axes.values()))
@@ -55,7 +61,8 @@ class Grid:
         def scenarios() -> Iterator[Scenario]:
             for values in product(*self.axes.values()):
                 current.update(zip(self.axes, values, strict=True))
-                yield Scenario(**self.base, **current)
+                self._check(draft := checked_draft(self.base | current))
+                yield draft
 
         try:
             return Cells(scenarios(), math.prod(self.shape), list(self.axes))
@@ -76,6 +83,10 @@ class Grid:
             for name, values in self.axes.items()
             if len(values) > 1 and not self.cells.used_values(name)
         ]
+        if self.cells.sources:
+            scenarios = map(self.cells.scenario, range(len(self.cells)))
+            assumed = (map_notes(s.settings, s.genotypes.step().genotypes.map) for s in scenarios if s.genotypes)
+            notes += dict.fromkeys(note for found in assumed for note in found)
         if followers := self._followers():
             listed = "; ".join(f"{name} ({listing(values)})" for name, values in followers.items())
             notes.append(f"These defaults also differ between cells: {listed}. Set one to hold it fixed.")

@@ -42,12 +42,17 @@ class Table:
 
     @property
     def failures(self) -> dict[int, str]:
-        return {cell: reason for cell, (_, reason) in sorted(self._failed.items())}
+        return {cell: reason for cell, (_, reason) in sorted(self._failed.copy().items())}
 
     def failure_report(self, most: int = 10) -> str:
         lines = [f"  {self.cells.label(cell)}: {reason}" for cell, reason in list(self.failures.items())[:most]]
         more = [f"  and {len(self._failed) - most:,} more"] * (len(self._failed) > most)
         return "\n".join([f"{len(self._failed):,} of {len(self.cells):,} cells failed:", *lines, *more])
+
+    def notes(self) -> list[str]:
+        empty = np.unique(self.cells.cell_of_row[self.scores[:, SCORES.index("empty_folds")] > 0])
+        note = f"In {len(empty):,} of {len(self.cells):,} cells some folds selected no marker; see empty_folds."
+        return [note] if len(empty) else []
 
     def frame(self) -> pd.DataFrame:
         cells, rows = self.cells, np.flatnonzero(self.done)

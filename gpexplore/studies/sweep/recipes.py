@@ -1,0 +1,25 @@
+"""The command and the Python that repeat a sweep."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from gpexplore.runtime.registry import Settings
+from gpexplore.scenario.values import as_text, plain
+
+OUT = "sweep.csv"
+
+
+def command_for(base: Settings, axes: Mapping[str, Sequence[Any]]) -> str:
+    words = ["gpexplore", "sweep"]
+    for name, value in base.items():
+        words += ["--set", f"{name}={as_text(value)}"]
+    for name, values in axes.items():
+        words += ["--vary", f"{name}={','.join(map(as_text, values))}"]
+    return shlex.join([*words, "--out", OUT])
+
+
+def python_for(base: Settings, axes: Mapping[str, Sequence[Any]]) -> str:
+    scenario = f"Scenario({', '.join(f'{name}={plain(value)!r}' for name, value in base.items())})"
+    arguments = [scenario, *(f"{name}={list(map(plain, values))!r}" for name, values in axes.items())]
+    return f"from gpexplore import Scenario, sweep\n\ntable = sweep({', '.join(arguments)})\n"

@@ -1,0 +1,65 @@
+"""A sweep's results as a function of the settings that it varies."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import stdtrit
+
+from gpexplore.runtime.arrays import Floats, Ints
+from gpexplore.runtime.registry import Settings
+from gpexplore.studies.estimates import Estimate, clearly_above, paired_difference
+from gpexplore.studies.sweep.grid import Grid
+from gpexplore.studies.sweep.table import SCORES, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """`cell` numbers the combinations of `axes`, the last changing fastest; it and `scores` have a value to a row.
+
+    `given` tells the settings that make a cell's scenario.
+    """
+
+    axes: Mapping[str, Sequence[Any]]
+    cell: Ints
+    replicate: Ints
+    scores: Mapping[str, Floats]
+    given: Callable[[int], Settings]
+
+    @classmethod
+    def of(cls, grid: Grid, table: Table) -> "Surface":
+        rows, cells = np.flatnonzero(table.done), table.cells
+        scores = dict(zip(SCORES, table.scores[rows].T, strict=True))
+        return cls(grid.axes, cells.cell_of_row[rows], cells.replicate_of_row[rows], scores, cells.given)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, self.axes.values()))
+
+    def place(self, cell: int) -> dict[str, Any]:
+        indices = map(int, np.unravel_index(cell, self.shape))
+        return {name: values[index] for (name, values), index in zip(self.axes.items(), indices, strict=True)}
+
+    def estimates(self, measure: str) -> list[Estimate]:
+        """One to a cell."""
+        known, size = np.isfinite(self.scores[measure]), math.prod(self.shape)
+        cell, values = self.cell[known], self.scores[measure][known]
+        count = np.bincount(cell, minlength=size)
+        mean = np.bincount(cell, values, size) / np.where(count, count, np.nan)
+        squares = np.bincount(cell, (values - mean[cell]) ** 2, size)
+        se = np.sqrt(squares / np.where(count > 1, count * (count - 1), np.nan))
+        return list(map(Estimate, mean.tolist(), se.tolist(), count.tolist()))
+
+    def extremes_differ(self, measure: str, highest: int, lowest: int, among: int) -> bool:
+        """They were picked as the ends of `among` cells, so the test allows for every pair (Bonferroni)."""
+        high, low = (self._by_replicate(measure, cell) for cell in (highest, lowest))
+        if not clearly_above(high, low):
+            return False
+        gap = paired_difference(high, low)
+        return bool(gap.mean > stdtrit(gap.count - 1, 1 - 0.025 / math.comb(among, 2)) * gap.se)
+
+    def _by_replicate(self, measure: str, cell: int) -> dict[int, float]:
+        rows = self.cell == cell
+        return dict(zip(self.replicate[rows].tolist(), self.scores[measure][rows].tolist(), strict=True))
