@@ -1,9 +1,10 @@
-"""Charts as SVG and PNG, drawn by matplotlib without a browser or any global state."""
+"""Charts and tables as 16:9 slides in SVG and PNG, drawn by matplotlib without a browser or any global state."""
 
 import math
 import textwrap
 import threading
 from collections.abc import Sequence
+from functools import cache
 from io import BytesIO
 from itertools import groupby
 from typing import Any
@@ -13,13 +14,21 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+from matplotlib.text import Text as Lettering
 
-from gpexplore.plots.chart import Band, Boxes, Chart, Dots, Heat, Line, Text
+from gpexplore.plots.chart import Band, Boxes, Chart, Dots, Heat, Line, Sentence, Span, Table, Text
 from gpexplore.plots.columns import Columns, layer_columns
 from gpexplore.plots.palette import FAINT, GRID, INK, MUTED, Look
 
 POINTS_PER_PIXEL = 0.8
-PANEL_INCHES = (8.0, 5.2)
+PIXELS_WIDE = 1920
+# Type has one size in points, so a smaller sheet is what makes it larger on the slide.
+INCHES_WIDE = {1: 8.0, 2: 9.6}
+CROWDED_INCHES_WIDE = 10.8
+FONTS = ("Roboto", "Helvetica", "Arial", "Liberation Sans", "DejaVu Sans")
+# The mean width of a character, as a share of the font's size.
+CHARACTER_WIDTH = 0.52
 _MARKERS = {
     "circle": "o", "triangle": "^", "square": "s", "diamond": "d", "inverted_triangle": "v", "hex": "H", "plus": "P",
 }  # fmt: skip
@@ -29,50 +38,93 @@ _drawing = threading.Lock()
 
 
 def figure_bytes(
-    charts: Chart | Sequence[Chart], kind: str, title: str = "", footer: str = "", columns: int | None = None
+    charts: Chart | Table | Sequence[Chart | Table],
+    kind: str,
+    title: str = "",
+    footer: str = "",
+    columns: int | None = None,
 ) -> bytes:
-    """One chart, or several as panels under `title`, as "svg" or "png"."""
-    panels = [charts] if isinstance(charts, Chart) else charts
+    """One chart or table, or several as panels under `title`, as "svg" or "png"."""
+    panels = [charts] if isinstance(charts, Chart | Table) else charts
     columns = columns or (2 if len(panels) == 4 else min(3, len(panels)))
-    rows, shrink = math.ceil(len(panels) / columns), 1 if len(panels) == 1 else 0.72
-    width = PANEL_INCHES[0] * columns * shrink
+    rows = math.ceil(len(panels) / columns)
+    long_table = any(isinstance(panel, Table) and len(panel.rows) > 8 for panel in panels)
+    width = INCHES_WIDE.get(len(panels) + long_table, CROWDED_INCHES_WIDE)
     with _drawing:
-        figure = Figure(
-            (width, PANEL_INCHES[1] * rows * shrink + 0.4 * bool(title) + 0.3 * bool(footer)), layout="constrained"
-        )
-        figure.get_layout_engine().set(w_pad=0.12, h_pad=0.1)  # type: ignore[union-attr, call-arg]
-        for place, chart in enumerate(panels, start=1):
-            _draw(figure.add_subplot(rows, columns, place), chart, int(width / columns * 12))
+        figure = Figure((width, width * 9 / 16 * max(1, rows / 2)), layout="constrained")
+        figure.get_layout_engine().set(w_pad=0.14, h_pad=0.08)  # type: ignore[union-attr, call-arg]
+        for place, panel in enumerate(panels, start=1):
+            axes, inches = figure.add_subplot(rows, columns, place), width / columns - 0.3
+            if isinstance(panel, Table):
+                _draw_table(axes, panel, inches)
+            else:
+                _draw_chart(axes, panel)
+            _caption(axes, panel, inches - 0.5 * isinstance(panel, Chart))
+        left, size = 0.14 / width, 1.45 * width
         if title:
-            wrapped = textwrap.fill(title, int(width * 7.5))
-            figure.suptitle(wrapped, x=0.012, ha="left", size=15, weight="bold", color=INK, parse_math=False)
+            figure.suptitle(_wrapped(title, width, size), x=left, ha="left", size=size, weight="bold", color=INK)
         if footer:
-            wrapped = textwrap.fill(footer, int(width * 14))
-            figure.supxlabel(wrapped, x=0.012, ha="left", size=9, color=MUTED, parse_math=False)
-        figure.savefig(buffer := BytesIO(), format=kind, dpi=160, metadata={"Date": None} if kind == "svg" else None)
+            figure.supxlabel(_wrapped(footer, width, 0.6 * size), x=left, ha="left", size=0.6 * size, color=MUTED)
+        for lettering in figure.findobj(Lettering):
+            lettering.set(fontfamily=_installed_fonts(), parse_math=False)
+        metadata = {"Date": None} if kind == "svg" else None
+        figure.savefig(buffer := BytesIO(), format=kind, dpi=PIXELS_WIDE / width, metadata=metadata)
     return buffer.getvalue()
 
 
-def _draw(axes: Axes, chart: Chart, characters: int) -> None:
+@cache
+def _installed_fonts() -> list[str]:
+    """The best that has a bold face, then matplotlib's own for the signs that it lacks."""
+    bold = {font.name for font in fontManager.ttflist if font.weight == 700 and font.style == "normal"}
+    return [next(name for name in FONTS if name in bold), FONTS[-1]]
+
+
+def _wrapped(text: str, inches: float, size: float) -> str:
+    return textwrap.fill(text, int(72 * inches / (CHARACTER_WIDTH * size)))
+
+
+def _caption(axes: Axes, panel: Chart | Table, inches: float) -> None:
+    reading = _wrapped(panel.reading, inches, 9.5)
+    gap = 6 + 12 * len(reading.splitlines())
+    axes.set_title(_wrapped(panel.title, inches, 11.5), loc="left", size=11.5, weight="bold", color=INK, pad=gap + 1)
+    placed: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "bottom"}
+    axes.annotate(reading, (0, 1), (0, 4), size=9.5, color=MUTED, **placed)
+
+
+def _draw_chart(axes: Axes, chart: Chart) -> None:
     for order, (kind, painter) in enumerate(_PAINTERS.items(), start=2):
         painter(axes, layer_columns(chart, kind, Look()), order)
     axes.set(xscale="log" if chart.x.log else "linear", yscale="log" if chart.y.log else "linear")
     for axis, drawn in ((chart.x, axes.xaxis), (chart.y, axes.yaxis)):
-        drawn.set_ticks(list(axis.ticks), list(axis.ticks.values()), parse_math=False)
-        drawn.set_label_text(axis.label, color=MUTED, size=10.5, parse_math=False)
+        drawn.set_ticks(list(axis.ticks), list(axis.ticks.values()))
+        drawn.set_label_text(axis.label, color=MUTED, size=10.5)
     axes.set(xlim=(chart.x.low, chart.x.high), ylim=(chart.y.low, chart.y.high))
     axes.minorticks_off()
-    axes.tick_params(length=0, pad=5, labelcolor=MUTED, labelsize=10)
+    axes.tick_params(length=0, pad=4, labelcolor=MUTED, labelsize=10)
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.spines["bottom"].set(color=FAINT, visible=bool(chart.x.ticks))
     if chart.grid:
         axes.grid(axis="y", color=GRID, zorder=0)
-    reading = textwrap.wrap(chart.reading, characters)
-    axes.set_title(
-        chart.title, loc="left", size=12.5, weight="bold", color=INK, pad=10 + 12 * len(reading), parse_math=False
+
+
+def _draw_table(axes: Axes, table: Table, inches: float) -> None:
+    texts = [list(table.headings), *([_plain(cell) for cell in row] for row in table.rows)]
+    widths = np.array([max(map(len, column)) + 3 for column in zip(*texts, strict=True)])
+    size = min(13, 72 * inches / (CHARACTER_WIDTH * widths.sum()), 160 / len(texts))
+    right_edges = widths.cumsum() / widths.sum()
+    for line, row in enumerate(texts):
+        for column, text in enumerate(row):
+            at, align = (right_edges[column], "right") if column else (0, "left")
+            axes.text(at, line + 0.52, text, ha=align, va="center", size=size, color=INK if line else MUTED)
+        axes.axhline(line + 1, color=GRID if line else FAINT, linewidth=1, clip_on=False)
+    axes.set(xlim=(0, 1), ylim=(max(len(texts), 6), 0))
+    axes.set_axis_off()
+
+
+def _plain(cell: Sentence | Span) -> str:
+    return "".join(
+        part if isinstance(part, str) else part.text for part in ([cell] if isinstance(cell, Span) else cell)
     )
-    placed: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "bottom"}
-    axes.annotate("\n".join(reading), (0, 1), (0, 6), size=9.5, color=MUTED, parse_math=False, **placed)
 
 
 def _rows(columns: Columns) -> list[dict[str, Any]]:
@@ -125,8 +177,8 @@ def _text(axes: Axes, columns: Columns, order: int) -> None:
         axes.annotate(
             row["text"], (row["x"], row["y"]), (row["dx"] * POINTS_PER_PIXEL, row["dy"] * POINTS_PER_PIXEL),
             textcoords="offset points", color=row["color"], ha=row["align"], va=_BASELINES[row["baseline"]],
-            size=row["size"] * POINTS_PER_PIXEL * 0.92, weight="bold" if row["style"] == "bold" else "normal",
-            style="italic" if row["style"] == "italic" else "normal", zorder=order, parse_math=False,
+            size=row["size"] * POINTS_PER_PIXEL, weight="bold" if row["style"] == "bold" else "normal",
+            style="italic" if row["style"] == "italic" else "normal", zorder=order,
         )  # fmt: skip
 
 

@@ -1,0 +1,1 @@
+"""The papers' figures as charts, tables and files."""

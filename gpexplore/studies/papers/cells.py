@@ -1,0 +1,70 @@
+"""The units of work behind a figure, and the order that lets them share the most."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any
+
+from gpexplore.scenario import Scenario
+from gpexplore.simulation.populations import POPULATIONS
+from gpexplore.studies.run import score_replicate
+from gpexplore.studies.tasks import Task
+
+# Measures by name: numbers, or lists of them, so that a row can be saved as JSON.
+Row = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`function(subject, part)` gives a row for each part: a replicate, a partition or a group left out."""
+
+    function: Callable[[Any, int], Row]
+    subject: Any
+    parts: int = 1
+    # Whether it describes fixed genotypes or a definition, and so has no sampling error.
+    exact: bool = False
+
+    @property
+    def scenario(self) -> Scenario | None:
+        return self.subject if isinstance(self.subject, Scenario) else None
+
+
+Part = tuple[Cell, int]
+Rows = Mapping[Part, Row]
+
+
+def scored(scenario: Scenario) -> Cell:
+    """The rows that `gpexplore run` gives."""
+    return Cell(scores, scenario, scenario.replicates)
+
+
+def described(function: Callable[[Any, int], Row], subject: Any) -> Cell:
+    return Cell(function, subject, exact=True)
+
+
+def scores(scenario: Scenario, replicate: int) -> Row:
+    row = asdict(score_replicate(scenario, replicate))
+    return row | {"r2_if_selected": float("nan") if row["empty_folds"] else row["r2"]}
+
+
+def batches(cells: Iterable[Cell]) -> list[dict[Part, Task]]:
+    """A batch shares a large matrix or its traits. Within it, each replicate is finished before the next begins."""
+    grouped: dict[Hashable, list[Cell]] = {}
+    for cell in dict.fromkeys(cells):
+        grouped.setdefault(_shared_by(cell), []).append(cell)
+    return [
+        {
+            (cell, part): partial(cell.function, cell.subject, part)
+            for part in range(max(cell.parts for cell in group))
+            for cell in group
+            if part < cell.parts
+        }
+        for group in grouped.values()
+    ]
+
+
+def _shared_by(cell: Cell) -> Hashable:
+    if (scenario := cell.scenario) is None:
+        return getattr(cell.subject, "material", None)
+    one_matrix = scenario.markers == "all" and not POPULATIONS[scenario.population].redrawn
+    return scenario.population, scenario.n, scenario.markers, one_matrix and scenario.model

@@ -1,0 +1,95 @@
+"""A figure as a declaration: panels of quantities, and the claims that the paper makes about them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from gpexplore.runtime.registry import Settings
+from gpexplore.scenario.sources import Source
+from gpexplore.studies.papers.cells import Cell, Rows
+from gpexplore.studies.papers.claims import Claim, Finding
+from gpexplore.studies.papers.quantities import Quantity
+from gpexplore.studies.papers.scales import Scale
+
+Place = tuple[str, str | float]  # a series, and where it is along x
+
+
+@dataclass(frozen=True)
+class Panel:
+    """In a table, series are columns and x names the rows."""
+
+    kind: Literal["lines", "bars", "boxes", "table"]
+    title: str
+    x_label: str
+    y_label: str
+    points: Mapping[Place, Quantity]
+    ceiling: float | None = None
+    published: Mapping[Place, str] = field(default_factory=dict)
+    digits: int = 3
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [cell for quantity in self.points.values() for cell in quantity.cells]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A panel drawn from the one row of a cell."""
+
+    kind: Literal["interaction", "transmission", "sampling", "decay", "relationships", "components"]
+    title: str
+    cell: Cell
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [self.cell]
+
+
+@dataclass(frozen=True)
+class Live:
+    """The page, and its settings, that show the figure's scenario."""
+
+    page: str
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class Design:
+    """A figure at one scale. `basis` states its sizes, and `caveat` what stands in for the paper's data."""
+
+    panels: Sequence[Panel | Picture]
+    claims: Sequence[Claim]
+    basis: str
+    live: Live
+    reduced: bool
+    caveat: str = ""
+
+    @property
+    def cells(self) -> list[Cell]:
+        claimed = (cell for claim in self.claims for quantity in claim.quantities for cell in quantity.cells)
+        return list(dict.fromkeys([*(cell for panel in self.panels for cell in panel.cells), *claimed]))
+
+    @property
+    def sizes(self) -> str:
+        return f"{'Reduced size' if self.reduced else 'Full size'}: {self.basis}"
+
+    def findings(self, rows: Rows) -> list[Finding]:
+        return [claim.judge(rows, self.reduced) for claim in self.claims]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`design` takes the scale and the real data sets at hand, by name."""
+
+    name: str
+    title: str
+    design: Callable[[Scale, Mapping[str, Source]], Design]
+
+    @property
+    def paper(self) -> str:
+        return self.name.partition("-")[0]
+
+    @property
+    def label(self) -> str:
+        *kind, number = self.name.split("-")[1:]
+        return f"{'Table' if kind else 'Fig.'} {number.upper()}"

@@ -1,0 +1,88 @@
+"""A figure's rows, computed or resumed, and the tables made of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from gpexplore.runtime.threads import serial_blas, spread
+from gpexplore.scenario.values import as_text
+from gpexplore.studies.budget import check_scenario_fits
+from gpexplore.studies.papers.cells import Part, Row, Rows, batches
+from gpexplore.studies.papers.claims import NOT_AVAILABLE, Finding
+from gpexplore.studies.papers.figure import Design, Figure, Panel
+from gpexplore.studies.papers.journal import Journal
+from gpexplore.studies.papers.quantities import Quantity
+from gpexplore.studies.run import LARGE
+
+
+@dataclass(frozen=True, eq=False)
+class Reproduction:
+    figure: Figure
+    design: Design
+    rows: Rows
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return self.design.findings(self.rows)
+
+    def comparison(self) -> pd.DataFrame:
+        """The published numbers and orderings beside ours."""
+        return pd.DataFrame(
+            {
+                "figure": self.figure.name, "claim": each.claim, "kind": each.kind, "published": each.published,
+                "ours": each.ours.mean, "se": each.ours.se, "replicates": each.ours.count,
+                "verdict": each.verdict.value, "detail": each.detail, "sizes": self.design.sizes,
+                "caveat": self.design.caveat,
+            }
+            for each in self.findings
+        )  # fmt: skip
+
+
+def check_fits(design: Design) -> None:
+    for cell in design.cells:
+        if cell.scenario:
+            check_scenario_fits(cell.scenario)
+
+
+def parts_of(design: Design) -> list[Part]:
+    return [(cell, part) for cell in design.cells for part in range(cell.parts)]
+
+
+def compute(design: Design, journal: Journal | None = None, on_row: Callable[[], object] = lambda: None) -> Rows:
+    """Rows that the journal holds are read from it, and the others are added to it as they finish."""
+    rows = {part: row for part in parts_of(design) if journal and (row := journal.get(part)) is not None}
+
+    def finish(task: tuple[Part, Callable[[], Row]]) -> None:
+        part, work = task
+        rows[part] = work()
+        if journal:
+            journal.add(part, rows[part])
+        on_row()
+
+    with serial_blas():
+        for batch in batches(design.cells):
+            # A large scenario keeps the cores busy by itself, and two at once would double the memory.
+            large = any(cell.scenario and cell.scenario.n >= LARGE for cell, _ in batch)
+            spread(finish, [task for task in batch.items() if task[0] not in rows], workers=1 if large else None)
+    return rows
+
+
+def panel_records(panel: Panel, rows: Rows) -> list[dict[str, Any]]:
+    records = []
+    for (series, x), quantity in panel.points.items():
+        found = quantity.estimate(rows)
+        place = {"series": series, "x": x.replace("\n", " ") if isinstance(x, str) else x, "measure": panel.y_label}
+        values = {"mean": found.mean, "se": found.se, "replicates": found.count}
+        published = panel.published.get((series, x), NOT_AVAILABLE)
+        records.append({**place, **values, "published": published, "settings": _settings(quantity)})
+    return records
+
+
+def _settings(quantity: Quantity) -> str:
+    """What to give `gpexplore run` after --set, where the point is one scenario."""
+    cell, *others = quantity.cells
+    given = cell.scenario.given if cell.scenario and not others else {}
+    return " ".join(f"{name}={as_text(value)}" for name, value in given.items())

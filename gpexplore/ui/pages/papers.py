@@ -1,0 +1,218 @@
+"""Papers: any figure of the three papers, recomputed, with what the paper states beside what we find."""
+
+import math
+from functools import partial
+from typing import Any
+
+from gpexplore.plots.chart import Span
+from gpexplore.plots.papers.figure import VERDICTS_TITLE, columns_for, contents, file_content, tally, verdict_table
+from gpexplore.runtime.errors import UserError
+from gpexplore.scenario.sources import Source
+from gpexplore.scenario.values import as_text
+from gpexplore.studies.papers.catalogue import FIGURES, PAPERS
+from gpexplore.studies.papers.cells import Part, Row, batches
+from gpexplore.studies.papers.claims import SIMILAR
+from gpexplore.studies.papers.figure import Design, Figure, Live
+from gpexplore.studies.papers.materials import data_at_hand
+from gpexplore.studies.papers.reproduction import Reproduction, check_fits, parts_of
+from gpexplore.studies.papers.scales import QUICK, SCALES
+from gpexplore.studies.tasks import Plan, Results
+from gpexplore.ui import markup
+from gpexplore.ui.banner import Banner
+from gpexplore.ui.cards import Card, column, row, send_file
+from gpexplore.ui.figure_picker import Choices, FigurePicker
+from gpexplore.ui.hosting import HOSTING
+from gpexplore.ui.page import Page, page_layout
+from gpexplore.ui.runner import Runner
+from gpexplore.ui.session import Fields, Session
+
+ABOUT_PANEL = (
+    "Recomputed here from ordinary scenarios, by the same steps as on the other pages. Bands and whiskers are one "
+    "standard error either side of the mean over replicates. The CSV gives each point's settings."
+)
+ABOUT_VERDICTS = (
+    "A number agrees if it lies within our 95% interval, widened for the paper's own sampling error and rounding; "
+    "numbers are judged only at the published size. For an ordering (> 0), ours is the paired difference, and the "
+    "least of them if there are several: it agrees if all are clearly above 0, and differs if one is clearly below. "
+    f"Similar (≈ 0) means clearly within {SIMILAR}. Anything else is within noise."
+)
+DOWNLOADS = {
+    "Slide as SVG": ".svg",
+    "Slide as PNG": ".png",
+    "Values as CSV": ".csv",
+    "Verdicts as CSV": "-comparison.csv",
+}
+PANEL_ROW_PIXELS, VERDICT_PIXELS, BANNER_PIXELS = 225, 190, 130
+
+
+class Papers(Page):
+    key, title, order = "papers", "Papers", 7
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._chosen = {"figure": Choices.figure, "scale": Choices.scale}
+        self._started = False
+        self._ignored: list[str] = []
+        self._design: Design | None = None
+        self._live: Live | None = None
+        # Kept across Cancel and between figures, many of which share cells.
+        self._rows: dict[Part, Row] = {}
+        self._banner = Banner(session, "Preparing…")
+        self._runner = Runner(session, self._banner.progress, self._fail)
+        self._cards: list[Card] = []
+        self._grid = column(flex=3)
+        self._verdicts = Card(session, VERDICTS_TITLE, ABOUT_VERDICTS, flex=2)
+        self.sidebar = self._picker = FigurePicker(session, self._choose)
+        self.main = page_layout(self._banner, self._grid, self._verdicts)
+
+    @property
+    def _figure(self) -> Figure:
+        return FIGURES[self._chosen["figure"]]
+
+    def load(self, fields: Fields) -> None:
+        self._chosen, self._ignored, self._started = {"figure": Choices.figure, "scale": Choices.scale}, [], False
+        for name, text in fields:
+            try:
+                if name in self._chosen:
+                    self._chosen[name] = Choices.convert(name, text)
+                elif (name, text) != ("run", "1"):
+                    raise UserError(f"This page has no field {name[:40]}={text[:40]}.")
+            except UserError as error:
+                self._ignored.append(f"Ignored in the link: {error}")
+        # A link must not set off days of work.
+        self._started = ("run", "1") in fields and self._chosen["scale"] == QUICK.name
+        self._picker.show(self._figure, self._chosen["scale"])
+
+    def fields(self) -> Fields:
+        return [*self._chosen.items(), *[("run", "1")] * self._started]
+
+    def start(self) -> None:
+        self._design = None
+        self._banner.outdate()
+        for card in (*self._cards, self._verdicts):
+            card.outdate()
+        self._runner.start(Plan({"design": partial(_prepare, self._figure, self._chosen["scale"])}), self._prepared)
+
+    def stop(self) -> None:
+        self._runner.cancel()
+
+    def _choose(self, name: str, value: str) -> None:
+        self._chosen[name], self._started, self._ignored = value, False, []
+        self.session.soon(self._restart)
+
+    def _restart(self) -> None:
+        self._picker.show(self._figure, self._chosen["scale"])
+        self.session.view_changed()
+        self.start()
+
+    def _prepared(self, results: Results, done: bool) -> None:
+        self._design, self._live = design, _ = results["design"]
+        self._banner.remark([*self._ignored, *filter(None, [design.caveat])])
+        self._lay_out(design)
+        if self._started:
+            self._run()
+        else:
+            self._draw()
+
+    def _lay_out(self, design: Design) -> None:
+        count = len(design.panels)
+        self._cards += [Card(self.session, f"Panel {k + 1}", ABOUT_PANEL) for k in range(len(self._cards), count)]
+        across = count if count == 4 else columns_for(design.panels)
+        lines = [row(*self._cards[first : min(first + across, count)]) for first in range(0, count, across)]
+        height = PANEL_ROW_PIXELS * (math.ceil(count / across) if count > across else 1.35)
+        self._grid.param.update(
+            objects=lines, styles={**self._grid.styles, "flex": f"{2 * height / VERDICT_PIXELS} 1 0"}
+        )
+        least = BANNER_PIXELS + height + VERDICT_PIXELS
+        self.main.styles = {**self.main.styles, "min-height": f"calc({least:.0f}px * var(--scale))"}
+
+    def _run(self) -> None:
+        if self._design is None:
+            return
+        self._started = True
+        tasks: dict[Any, Any] = {
+            part: task
+            for batch in batches(self._design.cells)
+            for part, task in batch.items()
+            if part not in self._rows
+        }
+        if tasks:
+            self._runner.start(Plan(rest=tasks), self._advance)
+        self.session.view_changed()
+        self._draw()
+
+    def _advance(self, results: Results, done: bool) -> None:
+        self._rows.update(results)
+        self._draw()
+
+    def _cancel(self) -> None:
+        if self._design is not None:
+            self._runner.cancel()
+            self._started = False
+            self._banner.progress(1, "")
+            self.session.view_changed()
+            self._draw()
+
+    def _draw(self) -> None:
+        assert self._design is not None
+        figure, design, parts = self._figure, self._design, parts_of(self._design)
+        finished = sum(part in self._rows for part in parts)
+        complete, reproduction = finished == len(parts), Reproduction(figure, design, self._rows)
+        for card, content in zip(self._cards, contents(reproduction), strict=False):
+            card.show(content)
+        self._verdicts.show(verdict_table(reproduction, complete))
+        running = self._started and not complete
+        state = (
+            tally(reproduction.findings)
+            if complete
+            else [f"{'computing' if running else 'stopped'}, {finished:,} of {len(parts):,} runs done"]
+            if running or finished
+            else ["press Start"]
+        )
+        headline = [Span(f"{figure.label}. "), f"{figure.title}: ", *state, "."]
+        self._banner.state(headline, [PAPERS[figure.paper], design.sizes], "waiting" if running else "result")
+        self._show_buttons(reproduction if complete else None, running)
+
+    def _show_buttons(self, finished: Reproduction | None, running: bool) -> None:
+        action = self.session.action
+        if finished:
+            saves = {label: action((self, end), partial(self._save, finished, end)) for label, end in DOWNLOADS.items()}
+            first = markup.button("Download", 'popovertarget="files"', "download", "primary") + markup.menu(
+                "files", saves
+            )
+        elif running:
+            first = markup.button("Cancel", action((self, "cancel"), self._cancel), "close")
+        else:
+            first = markup.button("Start", action((self, "start"), self._run), kind="primary")
+        live = markup.button("Open as a live scenario", action((self, "live"), self._open_live))
+        link = markup.button("Copy link", markup.copies(), "link")
+        self._banner.buttons.object = f'<div class="buttons">{first}{live}{link}</div>'
+
+    def _save(self, reproduction: Reproduction, ending: str) -> None:
+        send_file(self.session, reproduction.figure.name + ending, partial(file_content, reproduction, ending))
+
+    def _open_live(self) -> None:
+        if self._design is None or (live := self._live) is None:
+            return
+        if isinstance(source := live.settings.get("genotypes"), Source):
+            self.session.offer(source)
+        hidden = next(getattr(page, "hidden", ()) for page in Page.registered if page.key == live.page)
+        fields = [(name, as_text(value)) for name, value in live.settings.items() if name not in hidden]
+        self.session.open_page(live.page, fields)
+
+    def _fail(self, error: UserError) -> None:
+        self._started = False
+        self._banner.state([str(error)], kind="error")
+        self._banner.remark(self._ignored)
+        self._banner.buttons.object = ""
+        self.session.view_changed()
+
+
+def _prepare(figure: Figure, scale: str) -> tuple[Design, Live]:
+    """A task of its own, as it may read data. The live scenario is always the quick one, which a page can follow."""
+    if HOSTING.shared and scale != QUICK.name:
+        raise UserError("This shared server computes the quick size only. Run gpexplore reproduce on your own machine.")
+    data = data_at_hand() | HOSTING.data_sets
+    design = figure.design(SCALES[scale], data)
+    check_fits(design)
+    return design, figure.design(QUICK, data).live
