@@ -66,12 +66,14 @@ def exponential(morgans: Floats, rate: float, n: int) -> Floats:
 
 
 def fit_decay_rate(decay: Decay) -> float | None:
-    """The λ whose exponential curve is closest to the observed bins, by least squares."""
+    """The λ whose exponential curve is closest to the observed one, by least squares over distance."""
     if not len(decay.r2):
         return None
+    # Unweighted, the many narrow bins near zero would decide it alone.
+    widths = np.gradient(decay.morgans) if len(decay.r2) > 1 else 1.0
 
     def misfit(log_rate: float) -> float:
-        return float(np.sum((exponential(decay.morgans, np.exp(log_rate), decay.n) - decay.r2) ** 2))
+        return float(np.sum(widths * (exponential(decay.morgans, np.exp(log_rate), decay.n) - decay.r2) ** 2))
 
     start = min(np.arange(-2.0, 20.0, 0.5), key=misfit)
     return float(np.exp(minimize_scalar(misfit, bounds=(start - 0.5, start + 0.5), method="bounded").x))

@@ -16,6 +16,7 @@ from gpexplore.plots.palette import FAINT, GRID, INK, MUTED, Look
 
 FONT = "Roboto, Helvetica, Arial, sans-serif"
 LIGHT = Look()
+_BLANK = Chart("", "", Axis(), Axis(), [Text(1, 1, "")])
 
 # Each glyph property reads a column, so a layer's style never changes and new data need only be pushed.
 _BINDINGS: dict[type[Mark], dict[str, str]] = {
@@ -77,6 +78,8 @@ def overlay(chart: Chart, look: Look = LIGHT, kinds: Collection[type[Mark]] = ()
 def glyph_data(kind: type[Mark], columns: Columns) -> Columns:
     """The columns in the units that Bokeh's glyphs take."""
     if kind is Text:
+        if not columns["text"]:  # Bokeh reads the font from the first row, and fails without one
+            columns = layer_columns(_BLANK, Text, LIGHT)
         return columns | {"size": [f"{size:.0f}px" for size in columns["size"]], "dy": -columns["dy"]}
     if kind is Band:  # polygons without holes
         return columns | {name: [[[ring.tolist()]] for ring in columns[name]] for name in ("x", "y")}

@@ -17,7 +17,7 @@ NOT_SCANNED = "Choose an epistatic model\nto scan these pairs."
 
 def genome_axis(chromosomes: dict[str, float], label: str, most: int = 24) -> Axis:
     named = list(chromosomes.items())[:: -(-len(chromosomes) // most) or 1]
-    return Axis(label if named else "Locus", -0.01, 1.01, {place: name for name, place in named})
+    return Axis(label if named else "Locus", -0.025, 1.025, {place: name for name, place in named})
 
 
 def manhattan_chart(scan: Manhattan) -> Chart:
@@ -56,7 +56,7 @@ def pair_map_chart(pairs: PairMap | None, chosen: int = 1) -> Chart:
         Dots(shown[0], shown[1], INK, size=15, alpha=0, outline=INK),
         Text(1, 0, "□ true pair\n● found", MUTED, "right", "bottom", size=12, dy=4),
     ]
-    reading = f"{hit.sum()} of the best {count} are true" if len(true) else f"None interact: these {count} are chance"
+    reading = f"{hit.sum()} of the best {count} are true" if len(true) else f"None of these {count} truly interact"
     names = np.array([[pairs.loci.map.name_of(locus) for locus in pair] for pair in pairs.found])
     table = {"rank": 1 + np.arange(count), "first": names[:, 0], "second": names[:, 1], "minus_log10_p": pairs.heights}
     x, y = (genome_axis(pairs.chromosome_places, f"{which} locus", 5) for which in ("First", "Second"))

@@ -5,35 +5,39 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from gpexplore.plots.chart import Axis, Chart, Dots, Heat, Mark, message_chart, number
+from gpexplore.plots.chart import Axis, Chart, Dots, Heat, Mark, linear_axis, message_chart, number
 from gpexplore.plots.palette import FAINT, INK
 from gpexplore.plots.portrait import NO_MARKERS, grouped_dots, pca_axes
 from gpexplore.plots.shading import as_hex, diverging, sequential
-from gpexplore.runtime.arrays import Array, Floats
+from gpexplore.runtime.arrays import Floats
 from gpexplore.studies.matrices import LocalLd, Structure
 
 HEAT_TITLE, LOCAL_TITLE, PCA_TITLE = "The matrix, clustered", "Local LD", "PCA"
-
-
-def _square(title: str, reading: str, unit: str, rgba: Array, values: Floats) -> Chart:
-    axis = Axis(unit, 0, len(values))
-    image = Heat(rgba[::-1], 0, 0, len(values), len(values))
-    return Chart(title, reading, axis, Axis("", 0, len(values)), [image], pd.DataFrame(values), grid=False)
+MAX_LAG = 50
 
 
 def matrix_chart(matrix: Floats | None, label: str) -> Chart:
     if matrix is None:
         return message_chart(HEAT_TITLE, NO_MARKERS)
-    reach = float(np.quantile(np.abs(matrix[np.tri(len(matrix), k=-1, dtype=bool)]), 0.99)) or 1.0
+    n = len(matrix)
+    reach = float(np.quantile(np.abs(matrix[np.tri(n, k=-1, dtype=bool)]), 0.99)) or 1.0
     reading = f"{label}: blue {number(-reach, 2)} to orange +{number(reach, 2)}"
-    return _square(
-        HEAT_TITLE, reading, f"{len(matrix)} individuals, relatives together", diverging(matrix / reach), matrix
-    )
+    image = Heat(diverging(matrix / reach)[::-1], 0, 0, n, n)
+    x = Axis(f"{n} individuals, relatives together", 0, n)
+    return Chart(HEAT_TITLE, reading, x, Axis("", 0, n), [image], pd.DataFrame(matrix), grid=False)
 
 
 def local_ld_chart(local: LocalLd) -> Chart:
-    unit = f"{len(local.r2)} markers, {local.first} to {local.last}"
-    return _square(LOCAL_TITLE, "r² from 0 (pale) to 1 (dark)", unit, sequential(local.r2), local.r2)
+    """The matrix's upper triangle turned to stand on its diagonal, so that blocks of LD rise as triangles."""
+    m = len(local.r2)
+    lag, across = np.arange(1, min(m, MAX_LAG) + 1)[:, None], np.arange(2 * m)
+    first = (across - lag) // 2
+    inside = (first >= 0) & (first + lag < m)
+    rgba = sequential(local.r2[first.clip(0, m - 1), (first + lag).clip(0, m - 1)])
+    rgba[~inside] = 0
+    x, y = Axis(f"{m} markers, {local.first} to {local.last}", 0, m), linear_axis("Markers apart", 0, len(lag), 2)
+    marks = [Heat(rgba, 0, 0, m, len(lag))]
+    return Chart(LOCAL_TITLE, "r² from 0 (pale) to 1 (dark)", x, y, marks, pd.DataFrame(local.r2), grid=False)
 
 
 def structure_chart(structure: Structure, by_trait: bool, tested: Collection[int] = ()) -> Chart:

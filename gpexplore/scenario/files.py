@@ -21,35 +21,45 @@ def check_format(version: object, what: str) -> None:
         )
 
 
-def parse_scenario(text: str, name: str) -> dict[str, Any]:
-    """The settings in a scenario file, not yet checked."""
+def parse_toml(content: bytes, name: str) -> dict[str, Any]:
     try:
-        settings = tomllib.loads(text)
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise UserError(f"{name} is not UTF-8 text. Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise UserError(
             f'{name} is not valid TOML: {error}. Write one setting to a line, as in H2 = 0.4 or model = "epi".'
         ) from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return parse_toml(path.read_bytes(), path.name)
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def split_scenario(table: dict[str, Any], name: str) -> tuple[dict[str, Any], str]:
+    """A scenario file's settings, not yet checked, and its `view`: the link fields that only the app reads."""
+    settings = dict(table)
     check_format(settings.pop("format", FORMAT), name)
     for key, value in settings.items():
         if isinstance(value, dict):
             raise UserError(f"{name} has a table [{key}], but settings stand on their own. Delete that line.")
-    return settings
+    view = str(settings.pop("view", ""))
+    return settings, view
 
 
 def read_scenario(path: Path) -> dict[str, Any]:
-    try:
-        settings = parse_scenario(path.read_text(encoding="utf-8-sig"), path.name)
-    except OSError as error:
-        raise UserError(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise UserError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.") from None
+    settings, _ = split_scenario(read_toml(path), path.name)
     genotypes = settings.get("genotypes")
     if genotypes and isinstance(genotypes, str) and not genotypes.startswith(PUBLIC_PREFIX):
         settings["genotypes"] = path.parent / Path(genotypes).expanduser()
     return settings
 
 
-def scenario_text(given: Settings) -> str:
+def scenario_text(given: Settings, view: str = "") -> str:
+    entries = {**given, "view": view} if view else given
     # JSON spells numbers, truth values and strings as TOML does.
-    lines = [f"{name} = {json.dumps(plain(value), ensure_ascii=False)}" for name, value in given.items()]
+    lines = [f"{name} = {json.dumps(plain(value), ensure_ascii=False)}" for name, value in entries.items()]
     return "\n".join([f"format = {FORMAT}", *lines, ""])

@@ -32,7 +32,7 @@ class Leaked:
 
 
 class MappingStudy:
-    """A scenario and its neighbours. Scores are keyed (scenario, replicate), and leaks ("leak", scenario, replicate)."""
+    """A scenario and its neighbours. Scores are keyed (scenario, replicate), with "leak" in front for leaks."""
 
     def __init__(self, scenario: Scenario, with_leak: bool = False) -> None:
         self.scenario, self.with_leak = scenario, with_leak

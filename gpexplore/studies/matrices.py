@@ -21,7 +21,7 @@ from gpexplore.studies.run import score_replicate
 from gpexplore.studies.simulate import simulate
 from gpexplore.studies.tasks import Plan, variant
 
-WINDOW_MARKERS = 120
+WINDOW_MARKERS = 240
 HEAT_INDIVIDUALS = 240
 
 

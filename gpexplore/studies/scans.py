@@ -17,7 +17,7 @@ from gpexplore.studies.budget import working_on_scenario
 from gpexplore.studies.simulate import simulate
 
 # Markers that would land on one spot of this grid are drawn once, so a million cost no more than a few thousand.
-GRID = 420, 50
+GRID = 360, 32
 # Pairs are scanned for the picture alone only while that takes about a second.
 MAX_IDLE_POOL = 5000
 MAX_PAIRS_SHOWN = 500
@@ -151,9 +151,10 @@ def _chromosome_places(loci: Genotypes, places: Floats) -> dict[str, float]:
 
 
 def _one_to_a_spot(places: Floats, scan: Scan) -> Ints:
-    """The strongest marker of each spot; t² rises about as −log₁₀P does."""
+    """The strongest marker of each spot."""
     t2 = scan.t**2
-    spot = (places * GRID[0]).astype(np.int64) * (GRID[1] + 1) + (t2 / max(t2.max(), 30) * GRID[1]).astype(np.int64)
+    level = (np.sqrt(t2 / max(t2.max(), 30)) * GRID[1]).astype(np.int64)
+    spot = (places * GRID[0]).astype(np.int64) * (GRID[1] + 1) + level
     highest = np.zeros(spot.max() + 1)
     np.maximum.at(highest, spot, t2)
     candidates = np.flatnonzero(t2 == highest[spot])

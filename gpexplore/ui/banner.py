@@ -14,6 +14,7 @@ class Banner(pn.viewable.Viewer):
     def __init__(self, session: Session, waiting: str = "Simulating…") -> None:
         super().__init__()
         self.sentence: Sentence = [waiting]
+        self.design: Sequence[str] = ()
         self._session, self._kind = session, "waiting"
         self._headline, self._design, self._progress = (
             markup.html(),
@@ -38,7 +39,7 @@ class Banner(pn.viewable.Viewer):
 
     def state(self, sentence: Sentence, design: Sequence[str] = (), kind: str = "result") -> None:
         """`kind` is "result", "waiting" or "error"."""
-        self.sentence, self._kind = sentence, kind
+        self.sentence, self.design, self._kind = sentence, design, kind
         self._draw_headline()
         self._design.object = f'<p class="design">{escape(" · ".join(design))}</p>'
         self._headline.css_classes = self._design.css_classes = []
@@ -53,6 +54,7 @@ class Banner(pn.viewable.Viewer):
         self._notes.param.update(object=markup.note(" ".join(notes)), visible=bool(notes))
 
     def progress(self, share: float, activity: str) -> None:
+        self.busy = share < 1
         percent = 100 if share >= 1 else min(99, round(100 * share))
         self._progress.object = (
             f'<div class="progress" role="progressbar" aria-label="Progress" aria-valuenow="{percent}">'

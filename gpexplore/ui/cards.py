@@ -66,7 +66,9 @@ class Card(pn.viewable.Viewer):
         super().__init__()
         self.content: Chart | Table | None = None
         self.stale = False
-        self._session, self._title, self._explanation = session, title, explanation
+        self.explanation = explanation
+        self._session, self._title = session, title
+        session.cards.append(self)
         self._on_pick, self._lasso = on_pick, lasso
         self._live: LiveFigure | None = None
         self._head = markup.html()
@@ -122,7 +124,7 @@ class Card(pn.viewable.Viewer):
             f'<div class="card-head"><h2>{escape(title)}</h2>'
             + markup.icon_button(f"About {title}", 'popovertarget="about"', "info")
             + markup.icon_button(f"Download {title}", 'popovertarget="save"', "download")
-            + f'<div id="about" popover>{escape(self._explanation)}</div>{markup.menu("save", saves)}</div>'
+            + f'<div id="about" popover>{escape(self.explanation)}</div>{markup.menu("save", saves)}</div>'
         )
 
     def _save(self, kind: str) -> None:

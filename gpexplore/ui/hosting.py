@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from gpexplore.lessons.lesson import Lesson
+from gpexplore.lessons.reading import built_in_lessons
 from gpexplore.runtime.errors import UserError
 from gpexplore.scenario import Scenario
 from gpexplore.scenario.sources import Source
@@ -18,6 +20,7 @@ class Hosting:
     """`gpexplore serve` fills this in; under `panel serve` it stays as it is."""
 
     data_sets: dict[str, Source] = field(default_factory=dict)
+    lessons: dict[str, Lesson] = field(default_factory=built_in_lessons)
     # The address for other machines, if they may connect.
     lan_url: str | None = None
     shared: bool = False

@@ -17,6 +17,10 @@ _ICONS = {
     "link": "M7 7h4v2H7a3 3 0 0 0 0 6h4v2H7A5 5 0 0 1 7 7zm6 0h4a5 5 0 0 1 0 10h-4v-2h4a3 3 0 0 0 0-6h-4zm-5 4h8v2H8z",
     "download": "M11 4h2v8l3-3 1.4 1.4L12 16l-5.4-5.6L8 9l3 3zM5 18h14v2H5z",
     "info": "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zm0 2a7 7 0 1 1 0 14 7 7 0 0 1 0-14zm-1 6v6h2v-6zm0-4v2h2V7z",
+    "qr": "M3 3h8v8H3zm2 2v4h4V5zm8-2h8v8h-8zm2 2v4h4V5zM3 13h8v8H3zm2 2v4h4v-4zm8-2h3v3h-3zm5 0h3v3h-3zm-5 5h3v3h-3z"
+    "m5 0h3v3h-3z",
+    "projector": "M2 4h13v3h-5v13H7V7H2zm11 6h9v3h-3v7h-3v-7h-3z",
+    "dark": "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zm0 2v14a7 7 0 0 1 0-14z",
     "close": "M6.4 5 19 17.6 17.6 19 5 6.4zM17.6 5 19 6.4 13.4 12 12 10.6zM10.6 12 12 13.4 6.4 19 5 17.6z",
 }
 

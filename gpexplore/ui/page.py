@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 import panel as pn
 
 from gpexplore.ui import markup
+from gpexplore.ui.banner import Banner
 from gpexplore.ui.session import Fields, Session
 
 
@@ -16,6 +17,7 @@ class Page:
     title: ClassVar[str]
     order: ClassVar[int]
 
+    banner: Banner
     sidebar: Any
     main: Any
 
@@ -33,6 +35,10 @@ class Page:
     def fields(self) -> Fields:
         """The link's fields for the present view. Call `session.view_changed()` when they change."""
         raise NotImplementedError
+
+    def files(self) -> dict[str, tuple[str, str]]:
+        """By label, the name and the text of each file that repeats the present view."""
+        return {}
 
     def start(self) -> None:
         """The page has come into sight, or has loaded a new view while in sight."""

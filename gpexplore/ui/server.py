@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 from gpexplore.io.dataset import find_datasets
+from gpexplore.lessons.reading import all_lessons
 from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.steps import SHARED_CACHE
 from gpexplore.scenario.sources import Source, files_source, private_source
@@ -22,10 +23,10 @@ USUAL_PORTS = range(5006, 5056)
 LOOPBACK = "127.0.0.1"
 
 
-def serve(port: int | None, lan: bool, open_browser: bool, data: Path | None) -> None:
+def serve(port: int | None, lan: bool, open_browser: bool, data: Path | None, lessons: Path | None) -> None:
     address = "0.0.0.0" if lan else LOOPBACK
     port = _free_port(address, port)
-    HOSTING.shared = lan
+    HOSTING.shared, HOSTING.lessons = lan, all_lessons(lessons)
     if data:
         HOSTING.data_sets = _data_sets(data)
     threading.Thread(target=warm_up, daemon=True).start()

@@ -14,6 +14,7 @@ from panel.io.state import set_curdoc
 from gpexplore.plots.palette import Look
 from gpexplore.runtime.cache import ByteCache
 from gpexplore.scenario.sources import Source
+from gpexplore.studies.example import EXAMPLE, example_source
 from gpexplore.ui.hosting import HOSTING
 
 STATIC = Path(__file__).with_name("static")
@@ -28,12 +29,12 @@ class Browser(JSComponent):
 
     _esm = (STATIC / "browser.js").read_text(encoding="utf-8")
 
-    def __init__(self, clicked: Callable[[str], None], **params: Any) -> None:
+    def __init__(self, heard: Callable[[Any], None], **params: Any) -> None:
         super().__init__(width=0, height=0, margin=0, **params)
-        self._clicked = clicked
+        self._heard = heard
 
     def _handle_msg(self, data: object) -> None:
-        self._clicked(str(data))
+        self._heard(data)
 
 
 class Session(param.Parameterized):
@@ -41,22 +42,28 @@ class Session(param.Parameterized):
     sources = param.Dict(doc="The data sets that this session may use, by name. No path ever comes from a browser.")
 
     def __init__(self) -> None:
-        super().__init__(sources=dict(HOSTING.data_sets))
-        self.browser = Browser(self._clicked, origin=HOSTING.lan_url or "")
+        super().__init__(sources={EXAMPLE: example_source(), **HOSTING.data_sets})
+        self.browser = Browser(self._heard, origin=HOSTING.lan_url or "")
         # For uploads and all that is computed from them.
         self.cache = ByteCache(PRIVATE_CACHE_BYTES)
-        # The app sets these: show a page with these link fields; bring the address bar up to date.
+        # The app sets these: show a page with these link fields; bring the address bar up to date; load a scenario.
         self.open_page: Callable[[str, Fields], None] = lambda key, fields: None
         self.view_changed: Callable[[], None] = lambda: None
+        self.open_file: Callable[[str, bytes], None] = lambda name, content: None
+        # The cards of the page in sight, which add themselves as they are made.
+        self.cards: list[Any] = []
         self._document = pn.state.curdoc
         self._actions: dict[str, Callable[[], None]] = {}
         self._tokens: dict[Hashable, str] = {}
         self._closing: list[Callable[[], None]] = [self.cache.clear]
+        self.loaded = False  # whether the user has loaded any data
         self.closed = False
 
     def offer(self, source: Source) -> None:
         """Make a data set a population on this session's pages."""
-        self.sources = {**self.sources, source.name: source}
+        self.loaded = True
+        others = {name: other for name, other in self.sources.items() if name != source.name}
+        self.sources = others | {source.name: source}
 
     def action(self, key: Hashable, callback: Callable[[], None]) -> str:
         """The attribute that makes an HTML element run `callback` when clicked. A key's newest callback counts."""
@@ -84,6 +91,7 @@ class Session(param.Parameterized):
         self._closing.append(callback)
 
     def close(self) -> None:
+        """Stop this tab's work and drop its data."""
         self.closed = True
         while self._closing:
             self._closing.pop()()
@@ -96,6 +104,11 @@ class Session(param.Parameterized):
             with set_curdoc(self._document), pn.io.hold(self._document):
                 callback()
 
-    def _clicked(self, token: str) -> None:
-        if token in self._actions:
-            self.soon(self._actions[token])
+    def _heard(self, message: Any) -> None:
+        match message:
+            case {"action": str(token)} if token in self._actions:
+                self.soon(self._actions[token])
+            case {"file": str(name), "bytes": list(content)}:
+                self.soon(lambda: self.open_file(name, bytes(content)))
+            case {"leaving": True}:
+                self.close()

@@ -6,6 +6,11 @@ from gpexplore.plots.palette import INK, MUTED, PAPER, Look
 
 NAVY = "#16324f"
 SIDEBAR_WIDTH = 292
+TABS_STYLE = {
+    "& .MuiTab-root": {"color": "#c9d6e4"},
+    "& .MuiTab-root.Mui-selected, & .MuiTabs-scrollButtons": {"color": "#fff"},
+    "& .MuiTabs-indicator": {"backgroundColor": "#f2b134", "height": "3px"},
+}
 
 
 def theme_config(look: Look) -> dict[str, Any]:

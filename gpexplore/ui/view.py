@@ -11,7 +11,7 @@ from gpexplore.scenario import Scenario
 from gpexplore.scenario.base import SettingSet
 from gpexplore.scenario.files import check_format
 from gpexplore.scenario.sources import Source
-from gpexplore.scenario.values import as_text
+from gpexplore.scenario.values import as_text, plain
 from gpexplore.ui.hosting import HOSTING
 from gpexplore.ui.session import Fields
 
@@ -30,6 +30,19 @@ class View:
     def without(self, name: str) -> "View":
         given = {other: value for other, value in self.given.items() if other != name}
         return replace(self, given=given, models=() if name == "model" else self.models)
+
+    @classmethod
+    def of_keywords(cls, keywords: Settings) -> "View":
+        """For writing a link: options stay among the settings, which a link does not tell apart."""
+        given = dict(keywords)
+        models, pins = given.pop("model", ()), given.pop("pins", ())
+        return cls(given, (models,) if isinstance(models, str) else tuple(models), pins=tuple(pins))
+
+    def keywords(self) -> dict[str, object]:
+        """The view as `plots.page` and lessons take it."""
+        named = {name: plain(value) for name, value in {**self.given, **self.options}.items()}
+        pins = [{name: plain(value) for name, value in pin.items()} for pin in self.pins]
+        return named | {name: list(items) for name, items in (("model", self.models), ("pins", pins)) if items}
 
     def fields(self) -> Fields:
         models = [("model", ",".join(self.models))] if self.models else []

@@ -35,6 +35,8 @@ class Control:
             "size": "small",
             "sizing_mode": "stretch_width",
         }
+        if kind is pmui.DiscreteSlider:  # its label is not otherwise tied to it for screen readers
+            extra["theme_config"] = {"components": {"MuiSlider": {"defaultProps": {"aria-label": parameter.label}}}}
         self.widget = kind(
             css_classes=[f"setting-{parameter.name}"], **{**common, **extra, **self._state(value), **layout}
         )

@@ -5,7 +5,7 @@ import pytest
 
 from gpexplore import Scenario, UserError
 from gpexplore.scenario import Analysis
-from gpexplore.scenario.files import parse_scenario, read_scenario, scenario_text
+from gpexplore.scenario.files import read_scenario, scenario_text
 from gpexplore.scenario.values import as_text
 
 
@@ -94,10 +94,11 @@ def test_each_setting_is_described_and_survives_as_text(name):
         assert Scenario.convert(name, as_text(value)) == value
 
 
-def test_a_scenario_survives_a_file():
+def test_a_scenario_survives_a_file(tmp_path):
     scenario = Scenario(H2=1, p_threshold=1e-12, inbred=False, validation="chosen", test_set=[9, 1, 2, 3])
-    assert Scenario(**parse_scenario(scenario_text(scenario.given), "a.toml")) == scenario
-    assert Scenario(**parse_scenario(scenario_text(scenario.plain()), "a.toml")) == scenario
+    for settings in (scenario.given, scenario.plain()):
+        (tmp_path / "a.toml").write_text(scenario_text(settings, view="page=mapping"), encoding="utf-8")
+        assert Scenario(**read_scenario(tmp_path / "a.toml")) == scenario
 
 
 def test_paths_in_a_file_start_from_its_folder(tmp_path):

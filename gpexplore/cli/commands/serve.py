@@ -9,9 +9,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lan", action="store_true", help="let other machines on the network connect")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument("--data", type=Path, metavar="DIR", help="offer the data sets in this folder to everyone")
+    parser.add_argument("--lessons", type=Path, metavar="DIR", help="add the lessons in this folder")
 
 
 def main(options: argparse.Namespace) -> None:
     from gpexplore.ui.server import serve
 
-    serve(options.port, options.lan, not options.no_browser, options.data)
+    serve(options.port, options.lan, not options.no_browser, options.data, options.lessons)

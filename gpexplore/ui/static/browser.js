@@ -1,22 +1,24 @@
-// What only the browser can do: keep the address bar true, copy, save files, and report clicks on plain HTML.
+// What only the browser can do: keep the address bar true, copy, open and save files, report clicks on plain HTML,
+// and come back after a lost connection.
+
+const MAX_SCENARIO_BYTES = 100000
 
 function copy(text) {
   // navigator.clipboard exists only on localhost and https, and a classroom has neither.
   const area = Object.assign(document.createElement("textarea"), {value: text})
   area.style.cssText = "position: fixed; opacity: 0"
-  const focused = document.activeElement
   document.body.append(area)
   area.select()
   const copied = document.execCommand("copy")
   area.remove()
-  focused?.focus()
   return copied
 }
 
-function toast(text) {
+function toast(text, seconds = 3) {
+  document.querySelector(".gp-toast")?.remove()
   const note = Object.assign(document.createElement("div"), {className: "gp-toast", role: "status", textContent: text})
   document.body.append(note)
-  setTimeout(() => note.remove(), 2500)
+  if (seconds) setTimeout(() => note.remove(), 1000 * seconds + 30 * text.length)
 }
 
 function save({name, base64}) {
@@ -26,22 +28,70 @@ function save({name, base64}) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60000)
 }
 
-export function render({model}) {
+function chooseScenario(model) {
+  const input = Object.assign(document.createElement("input"), {type: "file", accept: ".toml"})
+  input.onchange = async () => {
+    const [file] = input.files
+    if (file.size > MAX_SCENARIO_BYTES) return toast(`${file.name} is too large to be a scenario file.`)
+    model.send_msg({file: file.name, bytes: [...new Uint8Array(await file.arrayBuffer())]})
+  }
+  input.click()
+}
+
+// The address holds the whole view, so loading it again is all that recovery takes.
+async function comeBack() {
+  toast("The connection to the server is lost. Trying again…", 0)
+  for (;;) {
+    // A random wait keeps a whole class from returning in one instant.
+    await new Promise((resume) => setTimeout(resume, 1000 + 2000 * Math.random()))
+    try {
+      await fetch("static/js/bokeh.min.js", {method: "HEAD", cache: "no-store"})
+      return location.reload()
+    } catch {}
+  }
+}
+
+// A click redraws the HTML that holds the button; the keyboard's place moves to the button's successor.
+function keepFocus(button) {
+  const root = button.getRootNode()
+  const observer = new MutationObserver(() => {
+    if (document.activeElement === document.body) {
+      (root.querySelector(`[data-action="${button.dataset.action}"]`) ?? root.querySelector("button.primary"))?.focus()
+    }
+  })
+  observer.observe(root, {childList: true, subtree: true})
+  setTimeout(() => observer.disconnect(), 3000)
+}
+
+export function render({model, view}) {
   const showAddress = () => history.replaceState(null, "", location.pathname + model.search)
   model.on("search", showAddress)
   showAddress()
 
   model.on("msg:custom", (message) => (message.base64 === undefined ? toast(message.text) : save(message)))
 
+  let leaving = false
+  addEventListener("pagehide", () => {
+    leaving = true
+    model.send_msg({leaving})
+  })
+  addEventListener("pageshow", (event) => event.persisted && location.reload())
+  view.model.document.on_event("connection_lost", () => leaving || comeBack())
+
   document.addEventListener("click", (event) => {
-    const target = event.composedPath().find((node) => node.dataset?.action || node.dataset?.copy !== undefined)
+    const target = event.composedPath().find((node) => node.matches?.("[data-action], [data-copy], [data-open]"))
     if (!target) return
     target.closest("[popover]")?.hidePopover()
     if (target.dataset.action) {
-      model.send_msg(target.dataset.action)
+      model.send_msg({action: target.dataset.action})
+      keepFocus(target)
+    } else if (target.dataset.open !== undefined) {
+      chooseScenario(model)
     } else {
-      const link = (model.origin || location.origin) + location.pathname + location.search
-      toast(copy(target.dataset.copy || link) ? `${target.dataset.copy ? "Text" : "Link"} copied` : "Copying is blocked here")
+      const query = location.search.replace(/[?&](theme|projector)=[^&]*/g, "")
+      const copied = copy(target.dataset.copy || (model.origin || location.origin) + location.pathname + query)
+      toast(copied ? `${target.dataset.copy ? "Text" : "Link"} copied` : "This browser does not allow copying.")
+      target.focus()
     }
   })
 }

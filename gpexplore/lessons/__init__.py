@@ -1,0 +1,1 @@
+"""Guided lessons: data files of questions, whose answers the product computes."""

@@ -1,0 +1,27 @@
+"""The app's plots as HoloViews objects."""
+
+import holoviews as hv
+
+from gpexplore.plots.boards import BOARDS
+from gpexplore.plots.chart import Table
+from gpexplore.plots.overlay import overlay
+from gpexplore.runtime.errors import UserError
+from gpexplore.runtime.registry import Settings
+from gpexplore.studies.budget import check_scenario_fits
+
+
+def page_plots(page: str, settings: Settings) -> dict[str, hv.Overlay | hv.Table]:
+    if page not in BOARDS:
+        raise UserError(f"page must be one of {', '.join(BOARDS)}, not {page}.")
+    board = BOARDS[page].from_keywords(settings)
+    for scenario in board.jobs:
+        check_scenario_fits(scenario)
+    if not hv.extension._loaded:  # a notebook shows nothing without it
+        hv.extension("bokeh", logo=False)
+    results = board.plan().run()
+    painted = {name: paint(results) for name, paint in board.painters().items()}
+    return {
+        name: hv.Table(content.data(), label=content.title) if isinstance(content, Table) else overlay(content)
+        for name, content in painted.items()
+        if content
+    }

@@ -1,0 +1,128 @@
+"""Walks a student through a lesson: predict, see it happen, read why."""
+
+from functools import partial
+from html import escape
+
+import panel_material_ui as pmui
+
+from gpexplore.lessons.lesson import Lesson, Question
+from gpexplore.lessons.worksheet import worksheet
+from gpexplore.runtime.errors import UserError
+from gpexplore.studies.tasks import Results
+from gpexplore.ui import markup
+from gpexplore.ui.cards import send_file
+from gpexplore.ui.hosting import HOSTING
+from gpexplore.ui.runner import Runner
+from gpexplore.ui.session import Fields, Session
+from gpexplore.ui.view import View
+
+NONE = "None: explore freely"
+
+
+class LessonGuide:
+    """`menu` goes in the sidebar and `strip` above the page. Steps count from 0, and answers from 1."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._lesson: Lesson | None = None
+        self._step, self._answer = 0, 0
+        titles = {f"{k} · {lesson.title}": name for k, (name, lesson) in enumerate(HOSTING.lessons.items(), start=1)}
+        self.menu = pmui.Select(
+            label="Lesson", options={NONE: "", **titles}, value="", size="small", sizing_mode="stretch_width",
+            margin=(10, 16, 0, 16), css_classes=["setting-lesson"], sx={"backgroundColor": "var(--tint)"},
+        )  # fmt: skip
+        self.menu.param.watch(lambda event: session.soon(self._follow_menu), "value")
+        self.strip = markup.html(visible=False, margin=(12, 18, 0, 18), styles={"flex": "none"})
+        self._runner = Runner(session, lambda share, activity: None, lambda error: self._draw(str(error)))
+
+    def load(self, text: str) -> None:
+        """From the link's `lesson` field: name, step and answer, joined by colons."""
+        name, step, answer = [*text.split(":"), "", ""][:3]
+        if name not in HOSTING.lessons:
+            raise UserError(f"This server has no lesson called {name[:40]}.")
+        self._lesson = lesson = HOSTING.lessons[name]
+        numbers = {str(number): number for number in range(1, 100)}
+        self._step = min(numbers.get(step, 1), len(lesson.steps)) - 1
+        self._answer = min(numbers.get(answer, 0), len(self._question.choices))
+        self.menu.value = name
+        self._draw()
+
+    def fields(self) -> Fields:
+        if not self._lesson:
+            return []
+        return [("lesson", f"{self._lesson.name}:{self._step + 1}" + f":{self._answer}" * bool(self._answer))]
+
+    def view(self) -> tuple[str, Fields]:
+        """The page and the view that go with this point of the lesson."""
+        assert self._lesson
+        shown = (self._lesson, *self._lesson.steps)[self._step + bool(self._answer)]
+        return shown.page, View.of_keywords(shown.settings).fields()
+
+    def start(self) -> None:
+        """Work out the numbers of the explanation, if one is due."""
+        self._runner.cancel()
+        if self._lesson and self._answer:
+            self._runner.start(self._question.plan(), self._explain)
+
+    @property
+    def _question(self) -> Question:
+        assert self._lesson
+        return self._lesson.steps[self._step]
+
+    def _follow_menu(self) -> None:
+        if self.menu.value != (self._lesson.name if self._lesson else ""):
+            self._lesson = HOSTING.lessons.get(self.menu.value)
+            self._go(0, 0)
+
+    def _go(self, step: int, answer: int) -> None:
+        self._step, self._answer = step, answer
+        self._draw()
+        if self._lesson:
+            self._session.open_page(*self.view())
+        self._session.view_changed()
+        self.start()
+
+    def _explain(self, results: Results, done: bool) -> None:
+        if done:
+            self._draw(self._question.outcome(results).explanation)
+
+    def _draw(self, explanation: str = "Watch the plots…") -> None:
+        lesson = self._lesson
+        self.strip.visible = lesson is not None
+        if lesson is None:
+            return
+        question, action = self._question, self._session.action
+        place = f"{lesson.title} · question {self._step + 1} of {len(lesson.steps)}"
+        if not self._answer:
+            text = escape(f"{lesson.introduction} " if not self._step else "") + f"<b>{escape(question.question)}</b>"
+            buttons = [
+                markup.button(choice, action((self, number), partial(self._go, self._step, number)))
+                for number, choice in enumerate(question.choices, start=1)
+            ]
+            place += " · predict first"
+        else:
+            right = question.choices[question.answer - 1]
+            verdict = f"Right: “{right}”." if self._answer == question.answer else f"Not quite: it is “{right}”."
+            text = f'<b>{escape(verdict)}</b> <span class="explanation">{escape(explanation)}</span>'
+            buttons = self._onward(lesson)
+        self.strip.object = (
+            f'<div class="lesson" aria-live="polite"><p><small>{escape(place)}</small>{text}</p>'
+            f'<div class="buttons">{"".join(buttons)}</div></div>'
+        )
+
+    def _onward(self, lesson: Lesson) -> list[str]:
+        action = self._session.action
+        if self._step + 1 < len(lesson.steps):
+            return [
+                markup.button(
+                    "Next question", action((self, "next"), partial(self._go, self._step + 1, 0)), kind="primary"
+                )
+            ]
+        names = list(HOSTING.lessons)
+        following = [*names, ""][names.index(lesson.name) + 1]
+        sheet = partial(send_file, self._session, f"{lesson.name}.html", partial(worksheet, lesson))
+        onward = action((self, "next"), lambda: setattr(self.menu, "value", following))
+        return [
+            markup.button("Worksheet", action((self, "sheet"), sheet), "download"),
+            markup.button("Next lesson" if following else "Finish", onward, kind="primary"),
+        ]

@@ -1,0 +1,75 @@
+"""A view to take away: as a link, a scenario file, a script or a snapshot; and a scenario file brought back."""
+
+from functools import partial
+from urllib.parse import parse_qsl
+
+from gpexplore.plots.documents import plain_text, snapshot
+from gpexplore.runtime.errors import UserError
+from gpexplore.scenario import Scenario
+from gpexplore.scenario.files import parse_toml, split_scenario
+from gpexplore.scenario.values import as_text
+from gpexplore.ui import markup
+from gpexplore.ui.cards import send_file
+from gpexplore.ui.page import Page
+from gpexplore.ui.session import Fields
+from gpexplore.ui.view import View, query_text
+
+SCRIPT = "Python script"
+
+
+def takeaway_buttons(page: Page, more: dict[str, str] | None = None) -> list[str]:
+    """`more` holds a page's own downloads: by label, the attribute that runs each."""
+    session = page.session
+    items = dict(more or {})
+    items["Snapshot (HTML)"] = session.action((page, "snapshot"), partial(_send_snapshot, page))
+    for label, (name, text) in page.files().items():
+        items[label] = session.action((page, label), partial(session.download, name, text.encode()))
+    items["Open a scenario file…"] = "data-open"
+    return [
+        markup.button("Copy link", markup.copies(), "link"),
+        markup.button("Download", 'popovertarget="takeaway"', "download") + markup.menu("takeaway", items),
+    ]
+
+
+def script_for(key: str, view: View, scenarios: list[Scenario]) -> str:
+    arguments = "".join(f", {name}={value!r}" for name, value in view.keywords().items())
+    lines = [
+        "import pandas as pd",
+        "from gpexplore import Scenario, plots, run",
+        "",
+        *(["# Set genotypes to the path of your file."] if scenarios[0].genotypes else []),
+        "scenarios = [",
+        *(f"    {scenario!r}," for scenario in scenarios),
+        "]",
+        "table = pd.concat(run(scenario) for scenario in scenarios)",
+        'print(table.groupby("model")[["r2", "r", "accuracy", "slope", "h2"]].mean())',
+        "",
+        "# The page's plots by name, as HoloViews objects.",
+        f"figures = plots.page({key!r}{arguments})",
+    ]
+    return "\n".join([*lines, ""])
+
+
+def fields_of_file(name: str, content: bytes) -> Fields:
+    """A scenario file as a link, so that it passes the same checks."""
+    settings, view = split_scenario(parse_toml(content, name), name)
+    if not settings and not view:
+        raise UserError(f"{name} holds no settings.")
+    texts = {
+        key: as_text(tuple(value) if isinstance(value, list) and key == "test_set" else value)
+        for key, value in settings.items()
+    }
+    return list((texts | dict(parse_qsl(view))).items())
+
+
+def _send_snapshot(page: Page) -> None:
+    session, banner = page.session, page.banner
+    shown = [card for card in session.cards if card.content]
+    if not shown or banner.busy or any(card.stale for card in shown):
+        session.toast("A snapshot needs a finished result.")
+        return
+    cards = [(card.content, card.explanation) for card in shown]
+    query = query_text([("page", page.key), *page.fields()])
+    script = page.files().get(SCRIPT, ("", ""))[1]
+    make = partial(snapshot, plain_text(banner.sentence), " · ".join(banner.design), cards, query, script)
+    send_file(session, f"{page.key}.html", make)
