@@ -58,8 +58,8 @@ def check_writable(paths: Iterable[Path], inputs: Iterable[Path | None] = ()) ->
             raise UserError(f"{path} cannot be written: no permission for {nearest}.")
 
 
-def write_whole(files: Mapping[Path, bytes]) -> None:
-    """No file takes its name until all of them are on the disk."""
+def write_whole(files: Mapping[Path, bytes], outdated: Iterable[Path] = ()) -> None:
+    """No file takes its name, and no outdated one is removed, until all of them are on the disk."""
     drafts: dict[Path, Path] = {}
     try:
         for path, content in files.items():
@@ -70,6 +70,8 @@ def write_whole(files: Mapping[Path, bytes]) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             drafts[path] = path.with_name(f".{path.name}.{os.getpid()}.part")
             drafts[path].write_bytes(content)
+        for path in outdated:
+            path.unlink(missing_ok=True)
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:

@@ -79,7 +79,7 @@ def observe(dataset: Dataset, cohort: Cohort, columns: Columns) -> Observations:
     covariates = {}
     for name in dict.fromkeys(columns.covariates):
         # A column that is numbers but for a remark is refused, not turned into a factor.
-        covariates[name] = numbers(name) if table.is_numeric(name) else _codes(table.labels(name))[0]
+        covariates[name] = numbers(name) if table.is_numeric(name) else level_codes(table.labels(name))[0]
         require(
             np.isfinite(covariates[name]) if table.is_numeric(name) else covariates[name] >= 0,
             f"a value for {name}",
@@ -102,7 +102,7 @@ def observe(dataset: Dataset, cohort: Cohort, columns: Columns) -> Observations:
     group_names: tuple[str, ...] = ()
     if columns.groups:
         labels = table.labels(columns.groups)
-        group, group_names = _codes(tuple(labels[row] for row in rows))
+        group, group_names = level_codes(tuple(labels[row] for row in rows))
         if ungrouped := int(np.count_nonzero(group < 0)):
             notes.append(
                 f"{counted(ungrouped, 'record')} without a {columns.groups} always train and are never tested."
@@ -111,7 +111,7 @@ def observe(dataset: Dataset, cohort: Cohort, columns: Columns) -> Observations:
     return Observations(trait, rows, values[rows], records, group, group_names, tuple(notes))
 
 
-def _codes(labels: tuple[str | None, ...]) -> tuple[Ints, tuple[str, ...]]:
+def level_codes(labels: tuple[str | None, ...]) -> tuple[Ints, tuple[str, ...]]:
     names = tuple(sorted({label for label in labels if label is not None}))
     index = {name: code for code, name in enumerate(names)}
     return np.array([-1 if label is None else index[label] for label in labels], np.int64), names

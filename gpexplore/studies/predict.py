@@ -1,7 +1,7 @@
 """Predictions from real phenotypes, with their cross-validated accuracy."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -25,9 +25,12 @@ from gpexplore.scenario import Analysis
 from gpexplore.scenario.analysis import scans_pairs
 from gpexplore.scenario.sources import Source, files_source
 from gpexplore.studies.budget import working_on
+from gpexplore.studies.learning import learning_curve
 from gpexplore.studies.observations import Columns
-from gpexplore.studies.real_trial import RealTrial, real_trial
+from gpexplore.studies.planning import Advice, Outlook, advise, check_target, outlook_of
+from gpexplore.studies.real_trial import RealTrial, SizeCheck, real_trial
 from gpexplore.studies.run import NEAR_ONE
+from gpexplore.studies.unfitted import Unfitted, strongest_unfitted
 
 AnyPath = str | PathLike[str]
 
@@ -41,6 +44,11 @@ class Prediction:
     marker_effects: pd.DataFrame | None
     pairs: pd.DataFrame | None  # the selected pairs, where pairs are scanned
     notes: tuple[str, ...]
+    cautions: tuple[str, ...]  # those of the notes that cast doubt on the fit
+    columns: Columns
+    analysis: Analysis
+    unfitted: Unfitted | None
+    advice: Advice | None  # how many to phenotype, where a target was given
 
 
 def predict(
@@ -53,6 +61,7 @@ def predict(
     groups: str | None = None,
     marker_map: AnyPath | None = None,
     pedigree: AnyPath | None = None,
+    target_r: float | None = None,
     **settings: Any,
 ) -> Prediction:
     """What `gpexplore predict` computes. Other keywords are settings, or reading options such as `id_column`."""
@@ -61,11 +70,15 @@ def predict(
     others = (Path(path) if path else None for path in (phenotypes, marker_map, pedigree))
     source = files_source(str(genotypes), DatasetFiles(Path(genotypes), *others), options)
     named = (covariates,) if isinstance(covariates, str) else tuple(covariates)
-    return predict_from(source, Columns(trait, named, weights, groups), analysis)
+    return predict_from(source, Columns(trait, named, weights, groups), analysis, target_r)
 
 
-def predict_from(source: Source, columns: Columns, analysis: Analysis) -> Prediction:
-    real = real_trial(source, columns, analysis)
+def predict_from(
+    source: Source, columns: Columns, analysis: Analysis, target_r: float | None = None, check: SizeCheck | None = None
+) -> Prediction:
+    if target_r is not None:
+        check_target(target_r)
+    real = real_trial(source, columns, analysis, check)
     trial = real.trial
     with working_on(real.footprint, source.step.cache):
         tested, whole = folds_of(trial), everyone(trial)
@@ -76,9 +89,30 @@ def predict_from(source: Source, columns: Columns, analysis: Analysis) -> Predic
         reliability = Step(reliabilities, kernels_of(whole), fit.solution, whole.training)()
         validation, folds = _validate(real, tested, fold_fits)
         summary = _summary(real, columns, fit, folds)
-        notes = (*source.step().notes, *real.notes, *_fit_notes(real, source, whole, fit, tested))
-        table = _table(real, fit, reliability)
-        return Prediction(table, summary, validation, folds, _effects(whole, fit), _pairs(whole), notes)
+        unfitted = strongest_unfitted(source, columns, real)
+        cautions = _cautions(real, whole, fit, tested)
+        notes = (*source.step().notes, *real.notes, *_fit_notes(real, source, tested), *cautions)
+        return Prediction(
+            _table(real, fit, reliability),
+            summary,
+            validation,
+            folds,
+            _effects(whole, fit),
+            _pairs(whole),
+            (*notes, str(unfitted)) if unfitted else notes,
+            cautions,
+            replace(columns, trait=real.observations.trait),
+            analysis,
+            unfitted,
+            None if target_r is None else advise(outlook_of(learning_curve(trial)), target_r),
+        )
+
+
+def outlook_from(source: Source, columns: Columns, analysis: Analysis, check: SizeCheck | None = None) -> Outlook:
+    """The learning curve and its continuation, without the predictions."""
+    real = real_trial(source, columns, analysis, check)
+    with working_on(real.footprint, source.step.cache):
+        return outlook_of(learning_curve(real.trial))
 
 
 def _validate(real: RealTrial, tested: list[Tested], fits: list[Fit]) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -141,7 +175,7 @@ def _summary(real: RealTrial, columns: Columns, fit: Fit, folds: pd.DataFrame) -
     }
 
 
-def _fit_notes(real: RealTrial, source: Source, whole: Fold, fit: Fit, tested: list[Tested]) -> list[str]:
+def _fit_notes(real: RealTrial, source: Source, tested: list[Tested]) -> list[str]:
     trial, model = real.trial, terms.MODELS[real.analysis.model]
     read, panel = source.step().genotypes, trial.panel()
     notes = []
@@ -159,11 +193,6 @@ def _fit_notes(real: RealTrial, source: Source, whole: Fold, fit: Fit, tested: l
         notes.append(f"Kept {panel.m:,} of {read.m:,} markers; dropped {dropped}.")
     if missing := int(panel.n_missing.sum()):
         notes.append(f"Filled {missing:,} missing calls with their marker's mean.")
-    if any(term.has_marker_effects for term in model.terms):
-        if not terms.selected_markers(whole)().m:
-            notes.append("No marker passed the threshold, so single markers add nothing to the mean.")
-        if empty := sum(not terms.selected_markers(each.fold)().m for each in tested):
-            notes.append(f"No marker passed the threshold in {empty} of {len(tested)} folds.")
     if terms.SEGREGATION in model.terms:
         founders = len(terms.descent(trial)().founders)
         notes.append(f"{founders:,} genotyped individuals lack a genotyped parent and count as founders.")
@@ -174,13 +203,23 @@ def _fit_notes(real: RealTrial, source: Source, whole: Fold, fit: Fit, tested: l
         and (small := len(np.unique(group[group >= 0])) - len(tested))
     ):
         notes.append(f"{small:,} groups have fewer than three genotyped records to test, and are not scored.")
+    return notes
+
+
+def _cautions(real: RealTrial, whole: Fold, fit: Fit, tested: list[Tested]) -> tuple[str, ...]:
+    notes = []
+    if any(term.has_marker_effects for term in terms.MODELS[real.analysis.model].terms):
+        if not terms.selected_markers(whole)().m:
+            notes.append("No marker passed the threshold, so single markers add nothing to the mean.")
+        if empty := sum(not terms.selected_markers(each.fold)().m for each in tested):
+            notes.append(f"No marker passed the threshold in {empty} of {len(tested)} folds.")
     if fit.solution.h2 == 0:
         notes.append("No genetic variance was found (h² = 0), so every individual is predicted at the mean.")
     if fit.solution.h2 > NEAR_ONE:
         notes.append(
             "h² is at its upper limit of 1: the data cannot tell error from genetics, and reliabilities are too high."
         )
-    return notes
+    return tuple(notes)
 
 
 def _effects(whole: Fold, fit: Fit) -> pd.DataFrame | None:

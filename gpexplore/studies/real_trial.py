@@ -1,5 +1,6 @@
 """The steps from a user's data to a trial."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,9 @@ from gpexplore.studies.cohort import Cohort, assemble_cohort
 from gpexplore.studies.observations import Columns, Observations, observe
 from gpexplore.studies.panel import by_record, marker_panel, structure_labels, with_components
 
+# Given the memory needed and the number of individuals, refuses a job that is too large for a caller.
+SizeCheck = Callable[[Footprint, int], None]
+
 
 @dataclass(frozen=True, eq=False)
 class RealTrial:
@@ -34,7 +38,7 @@ class RealTrial:
     notes: tuple[str, ...]
 
 
-def real_trial(source: Source, columns: Columns, analysis: Analysis) -> RealTrial:
+def real_trial(source: Source, columns: Columns, analysis: Analysis, check: SizeCheck | None = None) -> RealTrial:
     """Reads and checks everything, and fits nothing. With groups, validation defaults to leaving each out."""
     if columns.groups and "validation" not in analysis.given:
         analysis = analysis.replace(validation="groups")
@@ -59,6 +63,8 @@ def real_trial(source: Source, columns: Columns, analysis: Analysis) -> RealTria
         settings, everyone, dataset.genotypes.m if everyone == n else everyone, dataset.genotypes.store.nbytes
     )
     check_fits(needed, settings, n)
+    if check:
+        check(needed, everyone)
     panel = Step(marker_panel, Step(_genotypes, source.step), None, settings=settings)
     records = with_components(Step(_records, observations), panel, settings)
     labels = structure_labels(records, panel, settings)

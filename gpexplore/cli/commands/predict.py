@@ -6,46 +6,84 @@ from pathlib import Path
 
 from gpexplore.cli.options import add_settings, given_settings, print_notes
 from gpexplore.io.options import ReadOptions
+from gpexplore.runtime.errors import UserError
+
+FILE_OPTIONS = ("genotypes", "phenotypes", "map", "pedigree")
+READING_OPTIONS = tuple(option.name for option in fields(ReadOptions))
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--genotypes", type=Path, required=True, metavar="FILE", help="PLINK, VCF, HapMap or a table")
-    parser.add_argument("--phenotypes", type=Path, required=True, metavar="FILE", help="a table with a column of ids")
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
+    parser.add_argument("--genotypes", type=Path, metavar="FILE", help="PLINK, VCF, HapMap or a table")
+    parser.add_argument("--phenotypes", type=Path, metavar="FILE", help="a table with a column of ids")
+    parser.add_argument(
+        "--public", metavar="NAME", help="instead of files: rice, wheat, maize, cattle, mice, or the simulated example"
+    )
+    parser.add_argument("--out", type=Path, metavar="DIR", help="the folder for the results (required)")
     parser.add_argument("--trait", metavar="NAME", help="the column to predict, where there are several")
     parser.add_argument("--covariates", default="", metavar="A,B", help="columns to fit as fixed effects")
     parser.add_argument("--weights", metavar="COLUMN", help="a record's error variance is divided by its weight")
     parser.add_argument("--groups", metavar="COLUMN", help="validate by leaving out one of its values at a time")
     parser.add_argument("--map", type=Path, metavar="FILE", help="marker positions")
     parser.add_argument("--pedigree", type=Path, metavar="FILE", help="id, sire and dam")
+    parser.add_argument(
+        "--target-r", type=float, metavar="R", help="also say how many to phenotype for this cross-validated r"
+    )
     add_settings(parser, scenario_file=False)
     reading = parser.add_argument_group("for files with more than one reading")
     for option in fields(ReadOptions):
-        reading.add_argument(f"--{option.name.replace('_', '-')}", help=option.metadata["help"], metavar="VALUE")
+        reading.add_argument(_flag(option.name), help=option.metadata["help"], metavar="VALUE")
 
 
 def main(options: argparse.Namespace) -> None:
+    _check_inputs(options)
+
     from gpexplore.cli.progress import with_progress
     from gpexplore.io.dataset import DatasetFiles
     from gpexplore.io.outputs import check_writable, write_whole
+    from gpexplore.plots.real_data.report import report_html
     from gpexplore.scenario import Analysis
     from gpexplore.scenario.sources import files_source
     from gpexplore.studies.observations import Columns
+    from gpexplore.studies.origin import files_origin, public_origin, public_source
+    from gpexplore.studies.overview import overview_of
     from gpexplore.studies.predict import predict_from
-    from gpexplore.studies.prediction_files import FILE_NAMES, prediction_files
+    from gpexplore.studies.prediction_files import FILE_NAMES, REPORT, left_over, prediction_files
 
     analysis = Analysis(**given_settings(options))
-    files = DatasetFiles(options.genotypes, options.phenotypes, options.map, options.pedigree)
-    reading = ReadOptions(**{option.name: getattr(options, option.name) for option in fields(ReadOptions)})
+    paths = [getattr(options, name) for name in FILE_OPTIONS]
+    reading = ReadOptions(**{name: getattr(options, name) for name in READING_OPTIONS})
     covariates = tuple(name.strip() for name in options.covariates.split(",") if name.strip())
     columns = Columns(options.trait, covariates, options.weights, options.groups)
-    check_writable([options.out / name for name in FILE_NAMES], vars(files).values())
+    check_writable([options.out / name for name in FILE_NAMES], paths)
 
-    source = files_source(str(options.genotypes), files, reading)
-    prediction = with_progress(lambda finished: predict_from(source, columns, analysis))
-    write_whole({options.out / name: content for name, content in prediction_files(prediction).items()})
-    print_notes(prediction.notes)
+    if options.public:
+        source, origin = with_progress(lambda finished: public_source(options.public)), public_origin(options.public)
+    else:
+        files = DatasetFiles(*paths)
+        source, origin = files_source(str(options.genotypes), files, reading), files_origin(files, reading)
+    # Taken first, as a large fit may push the genotypes out of the cache.
+    overview = with_progress(lambda finished: overview_of(source))
+    prediction = with_progress(lambda finished: predict_from(source, columns, analysis, options.target_r))
+    contents = {**prediction_files(prediction), REPORT: report_html(prediction, overview, origin)}
+    write_whole({options.out / name: content for name, content in contents.items()}, left_over(options.out, contents))
+
+    print_notes([*prediction.notes, *[f"Cite these data: {origin.citation}"] * bool(origin.citation)])
     summary = prediction.summary
     print(
         f"{summary['trait']}: h² {summary['h2']:.3f}, cross-validated r {summary['cv_r']:.3f}. Results in {options.out}"
     )
+    if prediction.advice:
+        print(prediction.advice)
+
+
+def _check_inputs(options: argparse.Namespace) -> None:
+    if options.public and (extra := [name for name in (*FILE_OPTIONS, *READING_OPTIONS) if getattr(options, name)]):
+        raise UserError(f"--public takes the place of files, so {_flag(extra[0])} cannot go with it.")
+    needed = ("out",) if options.public else ("genotypes", "phenotypes", "out")
+    if absent := [_flag(name) for name in needed if getattr(options, name) is None]:
+        instead = " With no files at hand, try --public example." * ("--genotypes" in absent)
+        raise UserError(f"predict needs {', '.join(absent)}.{instead} See gpexplore predict --help.")
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"

@@ -1,0 +1,1 @@
+"""Charts, sentences and the report for an analysis of real data."""

@@ -1,0 +1,77 @@
+"""Models or relationship matrices on real phenotypes, validated on the same folds."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from gpexplore.genetics.grm import GRMS
+from gpexplore.models.fitting import fit_of, folds_of
+from gpexplore.models.scores import correlation, held_out
+from gpexplore.models.terms import MODELS
+from gpexplore.runtime.errors import UserError
+from gpexplore.runtime.registry import Entry
+from gpexplore.runtime.threads import spread
+from gpexplore.scenario import Analysis
+from gpexplore.scenario.sources import Source
+from gpexplore.studies.budget import working_on
+from gpexplore.studies.observations import Columns
+from gpexplore.studies.real_trial import RealTrial, SizeCheck, real_trial
+from gpexplore.studies.tasks import Plan, optional
+
+COMPARABLE = {"model": MODELS, "grm": GRMS}
+
+
+@dataclass(frozen=True)
+class Validated:
+    """By fold. A fold is known by its number and the individuals that it tests, so only equal ones are paired."""
+
+    r: dict[object, float]
+    h2: dict[object, float]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`results` holds each rival that has finished, or the reason why it cannot be fitted."""
+
+    setting: str
+    chosen: str
+    rivals: tuple[Entry, ...]
+    results: dict[str, Validated | UserError]
+
+
+def rivals_of(setting: str, analysis: Analysis, has_pedigree: bool) -> tuple[Entry, ...]:
+    if setting == "grm" and not MODELS[analysis.model].uses_markers:
+        raise UserError("The pedigree model uses no marker matrix. Choose another model to compare matrices.", "model")
+    entries: list[Entry] = list(COMPARABLE[setting].in_order())  # type: ignore[attr-defined]
+    return tuple(entry for entry in entries if has_pedigree or not getattr(entry, "needs_pedigree", False))
+
+
+def plan_comparison(
+    source: Source,
+    columns: Columns,
+    analysis: Analysis,
+    setting: str,
+    rivals: tuple[Entry, ...],
+    check: SizeCheck | None = None,
+) -> Plan:
+    """One task for each rival, keyed by its name; the analysis's own choice goes first."""
+
+    def validate(name: str) -> Validated:
+        real = real_trial(source, columns, analysis.replace(**{setting: name}), check)
+        with working_on(real.footprint, source.step.cache):
+            return _validate(real)
+
+    chosen = analysis.settings[setting]
+    others = {entry.name: optional(partial(validate, entry.name)) for entry in rivals if entry.name != chosen}
+    return Plan({chosen: partial(validate, chosen)}, {**others})  # type: ignore[dict-item]
+
+
+def _validate(real: RealTrial) -> Validated:
+    tested, records = folds_of(real.trial), real.trial.records()
+    fits = spread(fit_of, [each.fold for each in tested], "Fitting the folds")
+    found = Validated({}, {})
+    for number, (each, fit) in enumerate(zip(tested, fits, strict=True)):
+        test = each.split.test
+        key = number, records.individual[test].tobytes()
+        found.r[key] = correlation(*held_out(fit, each.fold.training(), records, real.observations.values, test))
+        found.h2[key] = fit.solution.h2
+    return found

@@ -1,0 +1,63 @@
+"""Where a data set came from: how to credit it, and the command that repeats an analysis of it."""
+
+import shlex
+from dataclasses import dataclass
+from functools import partial
+
+from gpexplore.io.dataset import DatasetFiles, ReadOptions
+from gpexplore.io.public import PUBLIC_SETS, fetch_public
+from gpexplore.runtime.cache import ByteCache
+from gpexplore.runtime.steps import SHARED_CACHE
+from gpexplore.scenario import Analysis
+from gpexplore.scenario.sources import PUBLIC_PREFIX, Source, files_source, private_source
+from gpexplore.scenario.values import as_text
+from gpexplore.studies.example import EXAMPLE, example_source
+from gpexplore.studies.observations import Columns
+
+# One reading of each public set serves the whole process, however many ask for it at once.
+_public = ByteCache(2**30)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """`options` are those of `predict` that name the data and say how to read them."""
+
+    label: str
+    options: tuple[tuple[str, object], ...]
+    citation: str = ""
+
+    def command(self, columns: Columns, analysis: Analysis, target_r: float | None = None) -> str:
+        options = [
+            *self.options,
+            *(vars(columns) | {"covariates": ",".join(columns.covariates)}).items(),
+            *(("set", f"{name}={as_text(value)}") for name, value in analysis.given.items()),
+            ("target_r", target_r),
+            ("out", "results"),
+        ]
+        words = ["gpexplore", "predict"]
+        for name, value in options:
+            flag, text = f"--{name.replace('_', '-')}", as_text(value)
+            if text:
+                words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
+        return shlex.join(words)
+
+
+def files_origin(files: DatasetFiles, reading: ReadOptions) -> Origin:
+    paths = {"genotypes": files.genotypes, "phenotypes": files.phenotypes, "map": files.marker_map}
+    return Origin(files.genotypes.name, (*paths.items(), ("pedigree", files.pedigree), *vars(reading).items()))
+
+
+def public_origin(name: str) -> Origin:
+    if name == EXAMPLE:
+        return Origin("Simulated example", (("public", name),))
+    about = PUBLIC_SETS[name]
+    return Origin(about.label, (("public", name),), f"{about.citation} Licence: {about.licence}.")
+
+
+def public_source(name: str) -> Source:
+    """A public set, downloaded if need be, or the simulated example."""
+    return example_source() if name == EXAMPLE else _public.get(name, partial(_fetch, name))
+
+
+def _fetch(name: str) -> Source:
+    return private_source(PUBLIC_PREFIX + name, files_source(name, fetch_public(name)).step(), SHARED_CACHE)

@@ -1,0 +1,119 @@
+"""Columns of the phenotype table that explain much of the trait and are not fitted."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import fdtrc
+
+from gpexplore.genetics.kernel import Kernel
+from gpexplore.io.phenotypes import Phenotypes
+from gpexplore.models.fitting import everyone, fit_of, kernels_of
+from gpexplore.models.records import Records, Training, prepare_training
+from gpexplore.models.reml import Solution, projector_at
+from gpexplore.runtime.arrays import Floats, Ints
+from gpexplore.runtime.errors import UserError
+from gpexplore.runtime.steps import Step
+from gpexplore.scenario.sources import Source
+from gpexplore.studies.observations import Columns, Observations, level_codes
+from gpexplore.studies.real_trial import RealTrial, real_trial
+
+# Of the variance that is left once relationships are allowed for.
+NOTABLE_SHARE = 0.1
+SIGNIFICANCE = 1e-3
+# Hundreds of families that each add a little are significant, but as fixed effects they would discard genetics.
+MIN_F_RATIO = 5
+MAX_LEVELS = 300
+MAX_TESTED = 4
+# A column of numbers is taken for another trait unless its name says that it describes the design.
+DESIGN_WORDS = re.compile(
+    r"\b(age|batch|block|cohort|env|environment|farm|gender|generation|herd|loc|location|month|parity|plate|rep|"
+    r"replicate|season|sex|site|treatment|trial|year)\b"
+)
+
+
+@dataclass(frozen=True)
+class Unfitted:
+    column: str
+    share: float  # of the trait's variance, net of the effects that are fitted
+    h2_without: float
+    h2_with: float
+
+    def __str__(self) -> str:
+        return (
+            f"{self.column} explains {self.share:.0%} of the trait's variance and is not fitted. As a covariate it "
+            f"moves h² from {self.h2_without:.2f} to {self.h2_with:.2f}."
+        )
+
+
+def strongest_unfitted(source: Source, columns: Columns, real: RealTrial) -> Unfitted | None:
+    """The column that adds most to the mixed model, so families that the markers already tell apart are passed over."""
+    table, whole = source.step().phenotypes, everyone(real.trial)
+    assert table is not None
+    solution = fit_of(whole).solution
+    used = {real.observations.trait, *columns.covariates, columns.weights}
+    unused = tuple(name for name in table.columns if name not in used)
+    ranked = Step(_ranked, table, unused, real.observations, real.trial.records, kernels_of(whole), solution)
+    for name, share in ranked():
+        try:
+            wider = real_trial(source, replace(columns, covariates=(*columns.covariates, name)), real.analysis)
+            return Unfitted(name, share, solution.h2, fit_of(everyone(wider.trial)).solution.h2)
+        except UserError:  # it could not be a covariate, so there is nothing to advise
+            continue
+    return None
+
+
+def _ranked(
+    table: Phenotypes,
+    names: tuple[str, ...],
+    observations: Observations,
+    records: Records,
+    kernels: tuple[Kernel, ...],
+    solution: Solution,
+) -> list[tuple[str, float]]:
+    values, rows = observations.values, np.arange(len(observations.values))
+    base = prepare_training(records, rows)
+    plain, promising = _plain_variance(base, values), []
+    for name in names if plain > 0 else ():
+        try:
+            if (added := _as_design(table, name, observations.rows)) is None:
+                continue
+            wider = prepare_training(replace(records, fixed=np.hstack([records.fixed, added])), rows)
+        except UserError:
+            continue
+        if wider.dof < base.dof and (share := 1 - _plain_variance(wider, values) / plain) >= NOTABLE_SHARE / 2:
+            promising.append((share, name, wider))
+    found = []
+    for share, name, wider in sorted(promising, key=lambda entry: -entry[0])[:MAX_TESTED]:
+        y = wider.response(values)
+        left = float(y @ projector_at(kernels, solution.ratios, wider).apply(y[None])[0]) / wider.dof
+        gain, extra = 1 - left / solution.residual_variance, base.dof - wider.dof
+        f_ratio = 1 + gain * base.dof / extra / max(1 - gain, 1e-12)
+        if gain >= NOTABLE_SHARE and f_ratio >= MIN_F_RATIO and fdtrc(extra, wider.dof, f_ratio) < SIGNIFICANCE:
+            found.append((gain, name, share))
+    return [(name, share) for _, name, share in sorted(found, reverse=True)]
+
+
+def _plain_variance(training: Training, values: Floats) -> float:
+    y = training.response(values)
+    residual = y - training.basis @ (y @ training.basis)
+    return float(residual @ residual) / training.dof
+
+
+def _as_design(table: Phenotypes, name: str, rows: Ints) -> Floats | None:
+    """The columns that it would add as a covariate; None for another trait, or for a label that few records share."""
+    if not table.is_numeric(name):
+        labels = table.labels(name)
+        codes = level_codes(tuple(labels[row] for row in rows))[0]
+        levels = np.unique(codes)
+        return (codes[:, None] == levels[1:]).astype(float) if len(levels) <= min(MAX_LEVELS, len(rows) / 4) else None
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower()
+    if name not in table.covariates and not DESIGN_WORDS.search(words):
+        return None
+    values = table.numbers(name)[0][rows]
+    known = values[np.isfinite(values)]
+    # Such as yield_year_2: a measurement, whatever its name says.
+    is_measured = (known % 1 != 0).any() and name not in table.covariates and not words.startswith("age")
+    if len(np.unique(known)) < 2 or is_measured:
+        return None
+    return np.nan_to_num((values - known.mean()) / known.std())[:, None]
