@@ -1,0 +1,22 @@
+"""The files of an analysis, the same as `gpexplore predict` writes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from gpexplore.io.outputs import csv_text, workbook_bytes
+from gpexplore.plots.real_data.report import report_html
+from gpexplore.studies.prediction_files import REPORT
+from gpexplore.ui.pages.your_data.steps import Study
+
+
+def _report(study: Study) -> bytes:
+    """With the comparison and the plan, if the user has looked at them."""
+    prediction = replace(study.predict(), advice=study.advice)
+    return report_html(prediction, study.loaded.overview, study.loaded.origin, study.comparison)
+
+
+DOWNLOADS: dict[str, tuple[str, Callable[[Study], bytes]]] = {
+    "Report (HTML)": (REPORT, _report),
+    "Predictions (CSV)": ("predictions.csv", lambda study: csv_text(study.predict().table).encode()),
+    "Predictions (Excel)": ("predictions.xlsx", lambda study: workbook_bytes(study.predict().table, "Predictions")),
+}

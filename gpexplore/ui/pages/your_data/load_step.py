@@ -1,0 +1,95 @@
+"""The first step: the user's own files, the options for reading them, and the data sets on offer."""
+
+from collections.abc import Callable
+from functools import partial
+from html import escape
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+
+from gpexplore.io.options import ReadOptions
+from gpexplore.io.public import PUBLIC_SETS
+from gpexplore.scenario.sources import PUBLIC_PREFIX
+from gpexplore.studies.example import EXAMPLE
+from gpexplore.ui.cards import row
+from gpexplore.ui.pages.your_data.choices import READING, UPLOADED, Choices
+from gpexplore.ui.pages.your_data.limits import stated_limits
+from gpexplore.ui.pages.your_data.loading import BUILT_IN
+from gpexplore.ui.pages.your_data.parts import FILLING, heading, html, tall_card
+from gpexplore.ui.session import Session
+
+UNDECIDED = "From the file"
+
+
+class LoadStep:
+    def __init__(self, session: Session, zones: Any, changed: Callable[[str, Any], None]) -> None:
+        self._session, self._changed = session, changed
+        self._widgets: dict[str, Any] = {}
+        self._all_options = False
+        self._last: tuple[Choices, str | None, bool] = Choices(), None, False
+        self._options = pn.FlexBox(sizing_mode="stretch_width", margin=0, styles={"flex": "none"})
+        self._toggle, self._sets = html(margin=(0, 0, 4, 0)), html(**FILLING)
+        private = "Only this browser tab can see them, and they are gone when it closes."
+        own = html(heading("Your files", f"{stated_limits()} {private}"), margin=(0, 0, 8, 0))
+        self.layout = row(tall_card(own, zones, self._options, self._toggle, flex=3), tall_card(self._sets, flex=2))
+
+    def show(self, choices: Choices, unsettled: str | None, has_files: bool) -> None:
+        """`unsettled` names the reading option that a refusal asks for."""
+        self._last = choices, unsettled, has_files
+        names = [name for name in READING if self._all_options or name == unsettled or getattr(choices.reading, name)]
+        widgets = [self._widget(name, choices.reading, name == unsettled) for name in names]
+        if widgets != self._options.objects:
+            self._options.objects = widgets
+        action = self._session.action((self, "options"), self._toggle_options)
+        self._toggle.object = (
+            f'<div class="section"><hr><button {action} aria-expanded="{str(self._all_options).lower()}">'
+            f"Reading options {'▴' if self._all_options else '▾'}</button></div>"
+        )
+
+        def button(name: str, label: str, about: str = "") -> str:
+            action = self._session.action((self, "set", name), partial(self._changed, "data", name))
+            pressed = str(name == choices.data).lower()
+            text = f"{escape(label)}<small>{escape(about)}</small>"
+            return f'<button class="set" {action} aria-pressed="{pressed}">{text}</button>'
+
+        served = [button(name, name) for name in self._session.sources if name not in (*BUILT_IN, UPLOADED)]
+        public = [
+            button(PUBLIC_PREFIX + name, about.label, about.citation.partition(". Copy")[0])
+            for name, about in PUBLIC_SETS.items()
+        ]
+        self._sets.object = "".join(
+            [
+                '<div class="prose">',
+                heading("Or start from a data set"),
+                button(UPLOADED, "Your files", "Go back to what you uploaded")
+                * (has_files and choices.data != UPLOADED),
+                button(EXAMPLE, "Simulated example", "A small breeding programme with a pedigree; needs no network"),
+                *(["<h3>On this server</h3>", *served] if served else []),
+                "<h3>Public, downloaded once</h3>",
+                *public,
+                "</div>",
+            ]
+        )
+
+    def _toggle_options(self) -> None:
+        self._all_options = not self._all_options
+        self.show(*self._last)
+
+    def _widget(self, name: str, reading: ReadOptions, asked_for: bool) -> Any:
+        about = READING[name]
+        empty = UNDECIDED if "choices" in about else ""
+        if name not in self._widgets:
+            kind = partial(pmui.Select, options=[UNDECIDED, *about["choices"]]) if empty else pmui.TextInput
+            widget = self._widgets[name] = kind(
+                label=about["label"], description=about["help"], value=empty, size="small", width=190,
+                margin=(8, 10, 4, 0), css_classes=[f"setting-{name}"],
+            )  # fmt: skip
+
+            def picked(event: Any) -> None:
+                if (value := None if event.new == empty else event.new) != getattr(self._last[0].reading, name):
+                    self._changed(name, value)
+
+            widget.param.watch(picked, "value")
+        self._widgets[name].param.update(value=getattr(reading, name) or empty, error_state=asked_for)
+        return self._widgets[name]

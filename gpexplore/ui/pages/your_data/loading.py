@@ -1,0 +1,55 @@
+"""From the name of a data set to the data. Only names that the session or the package knows are accepted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from gpexplore.io.files import DatasetFiles, dataset_in
+from gpexplore.io.options import ReadOptions
+from gpexplore.io.public import PUBLIC_SETS
+from gpexplore.io.uploads import Uploads, named_files, read_uploads
+from gpexplore.runtime.errors import UserError
+from gpexplore.scenario.sources import PUBLIC_PREFIX, Source, private_source
+from gpexplore.studies.example import EXAMPLE, example_source
+from gpexplore.studies.origin import Origin, files_origin, public_origin, public_source
+from gpexplore.studies.overview import Overview, overview_of
+from gpexplore.ui.pages.your_data.choices import UPLOADED
+from gpexplore.ui.pages.your_data.limits import check_upload
+from gpexplore.ui.session import Session
+
+BUILT_IN = {EXAMPLE: EXAMPLE} | {PUBLIC_PREFIX + name: name for name in PUBLIC_SETS}
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    source: Source
+    overview: Overview
+    origin: Origin
+
+
+def loader_of(name: str, session: Session) -> Callable[[], Loaded]:
+    offered = session.sources.get(name)
+    # A lecturer's own folder may be called example too.
+    if name in BUILT_IN and (name != EXAMPLE or offered in (None, example_source())):
+        return lambda: _loaded(public_source(BUILT_IN[name]), public_origin(BUILT_IN[name]))
+    if offered is None:
+        raise UserError(f"The data set “{name[:60]}” is not offered here. Choose another, or upload your own.")
+    return lambda: _loaded(offered, _origin_of(offered))
+
+
+def load_uploads(uploads: Uploads, reading: ReadOptions, session: Session) -> Loaded:
+    dataset = read_uploads(uploads, reading)
+    check_upload(dataset)
+    return _loaded(private_source(UPLOADED, dataset, session.cache), files_origin(named_files(uploads), reading))
+
+
+def _loaded(source: Source, origin: Origin) -> Loaded:
+    return Loaded(source, overview_of(source), origin)
+
+
+def _origin_of(source: Source) -> Origin:
+    """A served set's files, named from its own folder so that the server's paths stay its own."""
+    table = source.step().phenotypes
+    files = dataset_in(table.table.path.parent) if table else None
+    paths = [path and Path(source.name, path.name) for path in vars(files).values()] if files else [Path(source.name)]
+    return Origin(source.name, files_origin(DatasetFiles(*paths), ReadOptions()).options)

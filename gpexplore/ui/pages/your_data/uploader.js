@@ -1,0 +1,54 @@
+// Drop zones. The files stay in the browser, and the server asks for each piece that it wants.
+
+const ARROW = '<svg viewBox="0 0 24 24" aria-hidden="true"><path d="M11 16h2V8l3 3 1.4-1.4L12 4 6.6 9.6 8 11l3-3zM5 18h14v2H5z"/></svg>'
+// Outlives this view, which the page may draw afresh. Keyed by a number for each choice of files.
+const held = (globalThis.gpexploreFiles ??= [])
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties)
+  made.append(...children)
+  return made
+}
+
+function slot(model, {role, title, hint, optional}) {
+  const offer = (files) => {
+    const choice = held.push([...files]) - 1
+    model.send_msg({role, choice, files: held[choice].map(({name, size}) => ({name, size}))})
+  }
+  const input = element("input", {type: "file", multiple: role === "genotypes", ariaLabel: `${title} file`})
+  input.onchange = () => {
+    if (input.files.length) offer(input.files)
+    input.value = "" // so that a corrected file of the same name counts as a change
+  }
+  const caption = element("small")
+  const label = element("label", {innerHTML: ARROW}, input, element("b", {}, title), caption)
+  const remove = element("button", {ariaLabel: `Remove the ${role}`, title: "Remove", onclick: () => offer([])}, "✕")
+  const zone = element("div", {className: optional ? "slot optional" : "slot"}, label, remove)
+  zone.ondragover = (event) => (event.preventDefault(), zone.classList.add("over"))
+  zone.ondragleave = () => zone.classList.remove("over")
+  zone.ondrop = (event) => {
+    event.preventDefault()
+    zone.classList.remove("over")
+    if (event.dataTransfer.files.length) offer(event.dataTransfer.files)
+  }
+  const show = () => {
+    const chosen = model.chosen[role]
+    caption.textContent = chosen || hint
+    zone.classList.toggle("filled", Boolean(chosen))
+    remove.hidden = !chosen
+  }
+  model.on("chosen", show)
+  show()
+  return zone
+}
+
+export function render({model}) {
+  model.on("msg:custom", async ({request, choice, index, start, stop}) => {
+    try {
+      model.send_msg({request, piece: await held[choice][index].slice(start, stop).arrayBuffer()})
+    } catch {
+      model.send_msg({request})
+    }
+  })
+  return element("div", {className: "slots"}, ...model.slots.map((about) => slot(model, about)))
+}

@@ -1,0 +1,119 @@
+"""The drop zones, and the transfer of what is dropped on them, one requested piece at a time."""
+
+from collections.abc import Callable
+from typing import Any
+
+import param
+from panel.custom import JSComponent
+
+from gpexplore.io.uploads import PIECE_BYTES, ROLES, Upload, check_uploads
+from gpexplore.runtime.errors import UserError
+from gpexplore.ui.pages.your_data.limits import upload_cap
+from gpexplore.ui.pages.your_data.parts import FILLING, HERE, STYLES
+from gpexplore.ui.session import Session
+
+HINTS = {
+    "genotypes": "Drop or choose VCF, HapMap, CSV or Excel, or PLINK's .bed, .bim and .fam together",
+    "phenotypes": "Drop or choose a table with a column of ids and one for each trait",
+    "pedigree": "Optional: id, sire and dam",
+    "map": "Optional: marker, chromosome and position",
+}
+ELSEWHERE = "Gzip text files, convert them to PLINK .bed, or use the command gpexplore predict."
+
+
+class DropZones(JSComponent):
+    slots = param.List(
+        [
+            {"role": role, "title": role.capitalize(), "hint": HINTS[role], "optional": place > 1}
+            for place, role in enumerate(ROLES)
+        ]
+    )
+    chosen = param.Dict({}, doc="What each role's zone says that it holds.")
+
+    _esm = (HERE / "uploader.js").read_text(encoding="utf-8")
+
+    def __init__(self, heard: Callable[[Any], None]) -> None:
+        super().__init__(stylesheets=STYLES, **FILLING)
+        self._heard = heard
+
+    def _handle_msg(self, data: Any) -> None:
+        self._heard(data)
+
+
+class Uploader:
+    """The browser keeps the files, so the server can drop its copies and ask again when a reading changes."""
+
+    def __init__(
+        self,
+        session: Session,
+        changed: Callable[[], None],
+        progress: Callable[[float, str], None],
+        fail: Callable[[UserError], None],
+    ) -> None:
+        self.uploads: dict[str, list[Upload]] = {}
+        self.zones = DropZones(lambda message: session.soon(lambda: self._hear(message)))
+        self._changed, self._progress, self._fail = changed, progress, fail
+        self._choices: dict[str, int] = {}
+        self._request = 0
+        self._awaited: Upload | None = None
+        self._then: Callable[[], None] = lambda: None
+        session.on_close(self.discard)
+
+    def fetch(self, then: Callable[[], None]) -> None:
+        """Call `then` once every file is here whole."""
+        self._then = then
+        self._ask()
+
+    def pause(self) -> None:
+        self._awaited = None
+
+    def discard(self) -> None:
+        self.pause()
+        for upload in self._all():
+            upload.discard()
+
+    def _all(self) -> list[Upload]:
+        return [upload for group in self.uploads.values() for upload in group]
+
+    def _ask(self) -> None:
+        self._request += 1
+        for role, group in self.uploads.items():
+            for index, upload in enumerate(group):
+                if not upload.is_whole:
+                    self._awaited, files = upload, self._all()
+                    share = sum(each.received for each in files) / sum(each.size for each in files)
+                    self._progress(share, f"Uploading {share:.0%}")
+                    piece = {"index": index, "start": upload.received, "stop": upload.received + PIECE_BYTES}
+                    self.zones._send_msg({"request": self._request, "choice": self._choices[role], **piece})
+                    return
+        self.pause()
+        self._then()
+
+    def _hear(self, message: Any) -> None:
+        try:
+            match message:
+                case {"role": str(role), "choice": int(choice), "files": list(files)} if role in ROLES:
+                    self._choose(role, choice, [Upload(str(f["name"]), max(0, int(f["size"]))) for f in files])
+                case {"request": self._request} if self._awaited:
+                    # A browser cannot read a file that was saved again after it was chosen, and sends no piece.
+                    self._awaited.append(bytes(message.get("piece", b"")))
+                    self._ask()
+        except UserError as error:
+            self.pause()
+            self._fail(error)
+
+    def _choose(self, role: str, choice: int, group: list[Upload]) -> None:
+        uploads = {name: files for name, files in (self.uploads | {role: group}).items() if files}
+        check_uploads(uploads, upload_cap(), ELSEWHERE)
+        self.pause()
+        for upload in self.uploads.get(role, ()):
+            upload.discard()
+        self.uploads, self._choices[role] = uploads, choice
+        self.zones.chosen = {name: _describe(files) for name, files in uploads.items()}
+        self._changed()
+
+
+def _describe(group: list[Upload]) -> str:
+    size = sum(upload.size for upload in group)
+    amount = f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{-(-size // 1000)} kB"
+    return f"{', '.join(upload.name for upload in group)} ({amount})"
