@@ -32,7 +32,8 @@ def header_tools(session: Session) -> str:
         return markup.icon_button(label, f"{session.action(part, partial(flip, part))} {pressed}", icon)
 
     join = _join(HOSTING.lan_url) if HOSTING.lan_url else ""
-    return f'<div class="tools">{join}{switch("Projector mode", "large", "projector")}{switch("Dark theme", "dark", "dark")}</div>'
+    switches = switch("Projector mode", "large", "projector") + switch("Dark theme", "dark", "dark")
+    return f'<div class="tools">{join}{switches}</div>'
 
 
 @cache

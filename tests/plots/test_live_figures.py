@@ -1,0 +1,104 @@
+import holoviews as hv
+import numpy as np
+import pytest
+
+from gpexplore import Scenario, plots, run
+from gpexplore.plots.boards import BOARDS
+from gpexplore.plots.chart import Axis, Chart, Dots, Line, Text, linear_axis, spread_apart
+from gpexplore.plots.curve import curve_headline
+from gpexplore.plots.documents import plain_text
+from gpexplore.plots.live import LiveFigure
+from gpexplore.plots.palette import Look
+from gpexplore.studies.curve import Curve, plan_curves
+
+SMALL = {"n": 150, "chromosomes": 2, "replicates": 3}
+
+
+def charts_of(page, **settings):
+    board = BOARDS[page].from_keywords(settings)
+    results = board.plan().run()
+    return {name: paint(results) for name, paint in board.painters().items()}
+
+
+def drawn(live):
+    figure = live.figure
+    layers = {
+        renderer.name: {
+            name: str(np.asarray(column, object).tolist()) for name, column in renderer.data_source.data.items()
+        }
+        for renderer in figure.renderers
+    }
+    axes = [(axis.axis_label, list(axis.ticker.ticks), axis.major_label_text_color) for axis in figure.axis]
+    return layers, axes, [(span.start, span.end) for span in (figure.x_range, figure.y_range)]
+
+
+def test_a_pushed_figure_equals_a_fresh_one():
+    before = charts_of("explore", **SMALL)
+    after = charts_of("explore", **SMALL, H2=0.2, ne=5000, measure="r", markers="causal")
+    for name, chart in after.items():
+        live = LiveFigure(before[name], Look(), set())
+        live.show(chart, Look(dark=True, large=True))
+        assert drawn(live) == drawn(LiveFigure(chart, Look(dark=True, large=True), live.kinds))
+        assert drawn(live) != drawn(LiveFigure(before[name], Look(), set()))
+
+
+def test_every_point_of_the_curve_is_what_run_gives():
+    settings = {**SMALL, "architecture": "additive+sign", "markers": "causal"}
+    table = charts_of("explore", **settings, model=["add", "add+epi"])["curve"].data()
+    assert len(table) == 12
+    for point in table.itertuples():
+        model = {"Additive": "add", "Both together": "add+epi"}[point.series]
+        expected = run(Scenario(**settings | {"n": point.n, "model": model})).r2
+        assert (point.r2, point.se) == pytest.approx((expected.mean(), expected.sem()), rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("settings", "models", "words"),
+    [
+        ({"architecture": "sign"}, ["add", "epi"], "modelling interactions lifts r²"),
+        ({"architecture": "additive"}, ["add", "epi"], "the additive model does best"),
+        ({"architecture": "additive"}, ["add", "add+epi"], "cannot be told apart"),
+        ({"markers": "threshold", "p_threshold": 1e-12, "H2": 0}, ["add"], "no marker passes"),
+    ],
+)
+def test_the_headline_claims_only_differences_beyond_noise(settings, models, words):
+    curves = [Curve(Scenario(population="unlinked", n=400, n_qtl=20, n_pairs=10, model=m, **settings)) for m in models]
+    for curve in curves:
+        curve.points = {400: curve.scenario}
+    assert words in plain_text(curve_headline(curves, plan_curves(curves).run()))
+
+
+def test_a_leak_is_drawn_beside_the_honest_curve_and_never_called_r2():
+    settings = {**SMALL, "ne": 10_000, "H2": 0, "markers": "top"}
+    assert "leaked_not_an_accuracy" not in charts_of("mapping", **settings)["dilution"].data()
+    table = charts_of("mapping", **settings, leakage=True)["dilution"].data().set_index("selected")
+    assert table.r2[100] < 0.1 < table.leaked_not_an_accuracy[100]
+
+
+def test_founder_segments_tile_each_chromosome_and_the_split_adds_up():
+    charts = charts_of("pedigree", replicates=1, markers_per_chromosome=20, individual=180)
+    segments = charts["segments"].data()
+    assert segments.founder.between(1, 25).all()
+    lengths = (segments.stop - segments.start).groupby([segments.chromosome, segments.from_parent]).sum()
+    assert lengths.tolist() == pytest.approx([1] * 4)
+    split, true = charts["split"].data().set_index("source"), charts["tree"].data().true[179]
+    assert split.loc["True"].sum() == pytest.approx(true)
+    assert split.mendelian_sampling["Pedigree"] == pytest.approx(0, abs=1e-10)
+
+
+def test_a_notebook_gets_holoviews_objects():
+    figures = plots.page("relationships", n=60, replicates=2)
+    assert isinstance(figures["table"], hv.Table)
+    boxes = hv.render(figures["errors"]).select_one({"name": "Boxes"})
+    assert len(boxes.data_source.data["left"]) == 12
+
+
+def test_a_users_text_is_not_taken_for_markup():
+    chart = Chart("{x}", "", Axis("$$a$$"), Axis(), [Dots(0, 0, tip="<b>"), Line([0], [0]), Text(0, 0, "<i>")])
+    figure = LiveFigure(chart, Look(), set()).figure
+    assert "$$" not in figure.xaxis[0].axis_label
+
+
+def test_labels_move_apart_by_as_little_as_they_must():
+    heights = spread_apart([0.5, 0.5, 0.1], linear_axis("", 0, 1), gap=0.1)
+    assert heights == pytest.approx([0.45, 0.55, 0.1])

@@ -1,0 +1,61 @@
+import threading
+from functools import partial
+
+from gpexplore.runtime.job import checkpoint
+from gpexplore.studies.tasks import Plan
+from gpexplore.ui import scheduler
+from gpexplore.ui.scheduler import Scheduler, Work
+
+PATIENCE = 30
+
+
+def submit(to, plan):
+    ended = threading.Event()
+    work = Work(plan, lambda work: (work.done or work.error) and ended.set(), owner=object())
+    to.submit(work)
+    return work, ended
+
+
+def test_anyones_first_picture_goes_before_anyones_refinement(monkeypatch):
+    monkeypatch.setattr(scheduler, "LONG_SECONDS", 1000)
+    cores, gate, order = Scheduler(cores=1), threading.Event(), []
+    _, early = submit(cores, Plan({"first": gate.wait}, {k: partial(order.append, "refine") for k in range(3)}))
+    _, late = submit(cores, Plan({"first": partial(order.append, "first")}))
+    gate.set()
+    assert early.wait(PATIENCE) and late.wait(PATIENCE)
+    assert order == ["first", "refine", "refine", "refine"]
+
+
+def test_a_long_task_on_every_core_holds_nobody_up():
+    cores, gate = Scheduler(cores=2), threading.Event()
+    heavy, _ = submit(cores, Plan(dict.fromkeys(range(4), gate.wait)))
+    light, ended = submit(cores, Plan({"answer": lambda: 42}))
+    assert ended.wait(PATIENCE)
+    assert light.results == {"answer": 42} and not heavy.results
+    gate.set()
+
+
+def test_cancelling_stops_the_running_task_and_drops_the_rest():
+    started, stopped, later = threading.Event(), threading.Event(), []
+
+    def endless():
+        started.set()
+        try:
+            while not stopped.wait(0.01):
+                checkpoint()
+        finally:
+            stopped.set()
+
+    work, _ = submit(Scheduler(cores=1), Plan({0: endless, 1: partial(later.append, 1)}))
+    assert started.wait(PATIENCE)
+    work.cancel()
+    assert stopped.wait(PATIENCE)
+    assert not later and not work.results
+
+
+def test_a_failure_ends_its_own_plan_only():
+    cores = Scheduler(cores=1)
+    failing, failed = submit(cores, Plan({0: lambda: 1 / 0}))
+    other, ended = submit(cores, Plan({0: lambda: "fine"}))
+    assert failed.wait(PATIENCE) and ended.wait(PATIENCE)
+    assert isinstance(failing.error, ZeroDivisionError) and other.results == {0: "fine"}
