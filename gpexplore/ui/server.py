@@ -23,10 +23,13 @@ USUAL_PORTS = range(5006, 5056)
 LOOPBACK = "127.0.0.1"
 
 
-def serve(port: int | None, lan: bool, open_browser: bool, data: Path | None, lessons: Path | None) -> None:
+def serve(
+    port: int | None, lan: bool, open_browser: bool, data: Path | None, lessons: Path | None, shared: bool = False
+) -> None:
+    """`shared` applies the limits of `lan` without opening the server to the network."""
     address = "0.0.0.0" if lan else LOOPBACK
     port = _free_port(address, port)
-    HOSTING.shared, HOSTING.lessons = lan, all_lessons(lessons)
+    HOSTING.shared, HOSTING.lessons = lan or shared, all_lessons(lessons)
     if data:
         HOSTING.data_sets = _data_sets(data)
     threading.Thread(target=warm_up, daemon=True).start()
