@@ -2,6 +2,7 @@
 
 import io
 from collections import Counter
+from concurrent.futures import BrokenExecutor, Future
 from itertools import product
 
 import numpy as np
@@ -13,9 +14,11 @@ from gpexplore import Scenario, UserError, run, sweep
 from gpexplore.io.outputs import csv_text
 from gpexplore.runtime.steps import SHARED_CACHE, Step
 from gpexplore.studies.run import score_replicate
-from gpexplore.studies.sweep import run_cells
+from gpexplore.studies.sweep import pools, run_cells
 from gpexplore.studies.sweep.cells import Cells
+from gpexplore.studies.sweep.dispatch import DIED
 from gpexplore.studies.sweep.draft import checked_draft
+from gpexplore.studies.sweep.engine import fill
 from gpexplore.studies.sweep.grid import Grid
 from gpexplore.studies.sweep.ranges import split_values
 from gpexplore.studies.sweep.saved import read_saved
@@ -118,6 +121,24 @@ def test_a_failing_cell_is_reported_and_tried_again_on_resuming(tmp_path, monkey
         table = sweep(SMALL, out=tmp_path / "sweep.csv", **AXES)
     assert (list(table.attrs["failures"]), set(table.cell)) == ([0, 2], {1, 3})
     assert_frame_equal(sweep(SMALL, out=tmp_path / "sweep.csv", **AXES), sweep(SMALL, **AXES), check_exact=True)
+
+
+def test_a_cell_that_kills_its_worker_is_given_up_and_the_rest_go_on():
+    class Fragile(pools.Threads):
+        largest_batch = 8
+
+        def submit(self, process, orders):
+            if any(given["H2"] == 0.5 for given, _ in orders):
+                (death := Future()).set_exception(BrokenExecutor())
+                return death
+            return super().submit(process, orders)
+
+        def recover(self, process, error):
+            pass
+
+    table = fill(Grid(SMALL.given, {"H2": [0.1, 0.3, 0.5, 0.7]}).cells, lambda cells, rows: Fragile())
+    assert table.failures == {2: DIED}
+    assert table.frame().r2.tolist() == sweep(SMALL, H2=[0.1, 0.3, 0.7]).r2.tolist()
 
 
 def test_a_file_cut_anywhere_resumes_to_the_same_bytes(out, capsys):

@@ -31,7 +31,7 @@ def sweep(
 
     `out` is a CSV file that rows reach as they finish, and that the same call resumes from. `workers` is a number
     of processes, of one core each; `client` a `distributed.Client`, or the address of a scheduler. With neither,
-    all of this machine's cores are used. `progress` shows or hides the bar, which otherwise shows on a terminal.
+    all of this machine's cores are used. `progress` shows or hides the bar, which a terminal or notebook gets.
     A cell that fails gives a warning and no rows; `attrs["failures"]` has its reason.
 
     >>> sweep(Scenario(population="unlinked", n_qtl=1, H2=1, replicates=1), n=[100, 205]).r2.round(6).tolist()

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from gpexplore.runtime.errors import UserError
-from gpexplore.runtime.steps import SHARED_CACHE
 from gpexplore.runtime.threads import CORES
+from gpexplore.scenario.sources import file_source
 from gpexplore.studies.budget import GIB, USABLE_SHARE, machine_memory
 from gpexplore.studies.sweep.cells import Cells
 from gpexplore.studies.sweep.cluster import Cluster
@@ -31,15 +31,19 @@ def placement(workers: int | None = None, client: Any = None) -> Placement:
     if client is not None:
         if workers is not None:
             raise UserError("Give either workers or a cluster, not both.")
-        return lambda cells, rows: Cluster(client)
+
+        def cluster(cells: Cells, rows: int) -> Pool:
+            _check_in_files(cells)
+            return Cluster(client)
+
+        return cluster
     if workers is None:
         return _whatever_suits
     if isinstance(workers, bool) or not isinstance(workers, Integral) or workers < 1:
         raise UserError(f"workers must be a whole number of at least 1, not {workers}.")
 
     def processes(cells: Cells, rows: int) -> Pool:
-        if not _all_in_files(cells):
-            raise UserError("Workers cannot read genotypes that are not in a file. Leave workers out.", "genotypes")
+        _check_in_files(cells)
         if (count := min(workers, rows)) > (most := _processes_that_fit(cells)):
             raise UserError(f"This machine has the memory for {most} workers on this sweep, not {count}. Use fewer.")
         return Processes(count)
@@ -81,4 +85,10 @@ def _processes_that_fit(cells: Cells) -> int:
 
 
 def _all_in_files(cells: Cells) -> bool:
-    return all(source.step.cache is SHARED_CACHE for source in cells.sources)
+    """Whether a worker that is told their names would read the same genotypes."""
+    return all(source == file_source(source.name) for source in cells.sources)
+
+
+def _check_in_files(cells: Cells) -> None:
+    if not _all_in_files(cells):
+        raise UserError("Workers can read genotypes only from a file, as it is now. Set genotypes again.", "genotypes")

@@ -5,16 +5,15 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Protocol
 
 import loky
 
 from gpexplore import __version__
-from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.job import Job
 from gpexplore.runtime.threads import CORES
 from gpexplore.scenario import Scenario
@@ -81,7 +80,8 @@ class Processes:
 
     def submit(self, process: int, orders: Sequence[Order]) -> Future[list[Outcome]]:
         try:
-            return self._executors[process].submit(score_batch, portable(orders), __version__, True)
+            with _interrupts_held():
+                return self._executors[process].submit(score_batch, portable(orders), __version__, True)
         except BrokenExecutor as error:  # it died while idle
             failed: Future[list[Outcome]] = Future()
             failed.set_exception(error)
@@ -107,11 +107,20 @@ def portable(orders: Sequence[Order]) -> list[Order]:
 
 
 def _address(name: str) -> str:
-    if name.startswith(PUBLIC_PREFIX):
-        return name
-    if not (path := Path(name).expanduser().absolute()).parent.is_dir():
-        raise UserError(f"Workers cannot read {name}, which is not a file.", "genotypes")
-    return str(path)
+    return name if name.startswith(PUBLIC_PREFIX) else str(Path(name).expanduser().absolute())
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A worker started meanwhile inherits this, and so prints no traceback at a Ctrl-C during its imports."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _new_worker() -> Any:

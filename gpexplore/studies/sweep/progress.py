@@ -9,15 +9,16 @@ LAYOUT = "{n_fmt}/{total_fmt} rows |{bar:24}| {elapsed}, {remaining} left"
 
 
 class ProgressBar:
-    """`shown=None` shows it on a terminal only. Resumed rows do not count towards the pace."""
+    """`shown=None` shows it on a terminal or in a notebook. Resumed rows do not count towards the pace."""
 
     def __init__(self, total: int, shown: bool | None = None) -> None:
-        self.resumed = self.ended = 0
+        shown = True if shown is None and "ipykernel" in sys.modules else shown
+        self.resumed = 0
         self._total, self._hidden = total, None if shown is None else not shown
         self._bar: Any = None
 
     def start(self, resumed: int) -> None:
-        self.resumed = self.ended = resumed
+        self.resumed = resumed
         if resumed:
             print(f"note: resumed {resumed} rows; {self._total - resumed} to go.", file=sys.stderr, flush=True)
         self._bar = tqdm(
@@ -31,7 +32,6 @@ class ProgressBar:
         )
 
     def advance(self, count: int) -> None:
-        self.ended += count
         self._bar.update(count)
 
     def __enter__(self) -> Self:

@@ -49,7 +49,8 @@ class Store:
                 ) from None
         try:
             with self._explained():
-                whole = self._load() if self._path.exists() else 0
+                is_new = not self._path.exists()
+                whole = 0 if is_new else self._load()
                 self._file = self._path.open("ab")
             try:
                 with self._explained():
@@ -62,6 +63,8 @@ class Store:
             finally:
                 with suppress(OSError):  # a full disk, which has been reported
                     self._file.close()
+                    if is_new and not self._table.done.any():
+                        self._path.unlink()
             with self._explained():
                 self._put_in_order()
         finally:
