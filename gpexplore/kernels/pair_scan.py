@@ -20,19 +20,22 @@ LEVELS = 2**17 - 1
 
 
 @kernel
-def _exact_product_sum(tiles: Words, values: Floats, y: Floats, a: int, b: int) -> float:
-    total = 0.0
+def product_sums(bits: Words, values: Floats, y: Floats, first: Ints, second: Ints, sums: Floats) -> None:
+    """Σa·b·y exactly, for each pair of markers."""
     one = np.uint64(1)
-    for p in range(tiles.shape[1]):
-        for q in range(tiles.shape[1]):
-            part = 0.0
-            for w in range(tiles.shape[2]):
-                word = tiles[a // TILE, p, w, a % TILE] & tiles[b // TILE, q, w, b % TILE]
-                while word:
-                    part += y[64 * w + popcount((word - one) & ~word)]
-                    word &= word - one
-            total += values[p, a] * values[q, b] * part
-    return total
+    for k in range(first.shape[0]):
+        a, b = first[k], second[k]
+        sums[k] = 0.0
+        for p in range(bits.shape[1]):
+            for q in range(bits.shape[1]):
+                total = 0.0
+                for w in range(bits.shape[2]):
+                    word, part = bits[a, p, w] & bits[b, q, w], 0.0
+                    while word:
+                        part += y[64 * w + popcount((word - one) & ~word)]
+                        word &= word - one
+                    total += part
+                sums[k] += values[p, a] * values[q, b] * total
 
 
 @kernel
@@ -41,7 +44,6 @@ def scan_pairs(
     values: Floats,
     margins: Floats,
     weights: Array,
-    y: Floats,
     n: int,
     level_zero: float,
     level_size: float,
@@ -49,10 +51,11 @@ def scan_pairs(
     start: int,
     stop: int,
     threshold: float,
-    found: Ints,
-    scores: Floats,
+    found: Floats,
 ) -> int:
-    """Record each pair a < b, with a in [start, stop), whose partial r² reaches `threshold`; return how many.
+    """Record each pair a < b, with a in [start, stop), whose partial r² may reach `threshold`; return how many.
+
+    A row of `found` is a·m + b, the rough r², its upper bound, and u and v such that r² = (Σa·b·y − u)²/v.
 
     `tiles[tile, plane, word, marker in tile]` holds the bits and `values[plane, marker]` their worth. y is
     centred with Σy² = 1. The rows of `margins` are Σx, Σ(x − x̄)², Σxy and Σx·(rounded y).
@@ -103,11 +106,9 @@ def scan_pairs(
                 if own <= 1e-9 * moments[3, j] or unexplained <= 1e-12:
                     continue
                 rough = level_zero * product + level_size * moments[4, j] - on_a * a_rounded - on_b * margins[3, b]
-                if (abs(rough) + rounding_error * math.sqrt(own)) ** 2 < threshold * own * unexplained:
-                    continue
-                exact = _exact_product_sum(tiles, values, y, a, b) - on_a * ay - on_b * by
-                score = exact * exact / (own * unexplained)
-                if score >= threshold:
-                    found[count], scores[count] = a * m + b, score
+                bound, scale = (abs(rough) + rounding_error * math.sqrt(own)) ** 2, own * unexplained
+                if bound >= threshold * scale:
+                    found[count, 0], found[count, 1], found[count, 2] = a * m + b, rough**2 / scale, bound / scale
+                    found[count, 3], found[count, 4] = on_a * ay + on_b * by, scale
                     count += 1
     return count

@@ -8,13 +8,17 @@ import numpy as np
 
 from gpexplore.genetics.genotypes import Genotypes, pack, unpack
 from gpexplore.genetics.kernel import Kernel, from_features
-from gpexplore.kernels.pair_scan import COUNT_BITS, LEVELS, TILE, scan_pairs
+from gpexplore.kernels.pair_scan import COUNT_BITS, LEVELS, TILE, product_sums, scan_pairs
 from gpexplore.models.gwas import marker_moments, t_from_r2
 from gpexplore.runtime.arrays import Floats, Ints, Words, blocks, deviations
 from gpexplore.runtime.threads import spread
 
 # A new word starts where phenotypes have risen by this many SDs. It sets the speed, not the result.
-WORD_RANGE = 0.25
+WORD_RANGE = 0.14
+# Markers that are screened against all later ones in one go, and pairs that may wait for their exact score.
+ROWS, MAX_DOUBTFUL = 32, 4_000_000
+# The columns that the screening kernel writes.
+PAIR, ROUGH, BOUND, OFFSET, SCALE = range(5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +50,8 @@ def scan_all_pairs(genotypes: Genotypes, individuals: Ints, y: Floats, count: in
     level_zero = -rounded.mean()
     rounded += level_zero
 
-    tiles = _tiles(genotypes, individuals, slot, words)
+    bits = _in_slots(genotypes, individuals, slot, words)
+    tiles = np.ascontiguousarray(bits.reshape(-1, TILE, *bits.shape[1:]).transpose(0, 2, 3, 1))
     values = np.zeros((len(genotypes.planes), len(tiles) * TILE))
     values[:, :m] = genotypes.plane_values.T
     margins = np.array([*marker_moments(genotypes, individuals, y), marker_moments(genotypes, individuals, rounded)[2]])
@@ -56,20 +61,35 @@ def scan_all_pairs(genotypes: Genotypes, individuals: Ints, y: Floats, count: in
     error = float(np.linalg.norm(y - rounded)) + 1e-9
     best = _Best(count)
 
-    def scan(block: slice) -> None:
-        room = (block.stop - block.start) * (m - block.start)
-        found, scores = np.empty(room, np.int64), np.empty(room)
-        size = scan_pairs(
-            tiles, values, margins, weights, spaced_y, n, level_zero, level_size, error,
-            block.start, block.stop, best.threshold, found, scores,
-        )  # fmt: skip
-        best.add(found[:size], scores[:size])
+    def score_exactly(candidates: Floats) -> None:
+        pairs, sums = candidates[:, PAIR].astype(np.int64), np.empty(len(candidates))
+        product_sums(bits, values, spaced_y, pairs // m, pairs % m, sums)
+        best.add(pairs, (sums - candidates[:, OFFSET]) ** 2 / candidates[:, SCALE])
 
-    # The first rows, alone, set a threshold that spares the rest their exact sums.
+    def screen(block: slice) -> Floats:
+        """Score the promising pairs, which raises the threshold, and return those that it may yet rule out."""
+        found = np.empty(((block.stop - block.start) * (m - block.start), 5))
+        size = scan_pairs(
+            tiles, values, margins, weights, n, level_zero, level_size, error,
+            block.start, block.stop, best.threshold, found,
+        )  # fmt: skip
+        found = found[:size]
+        promising = np.flatnonzero(found[:, ROUGH] >= best.threshold)
+        promising = promising[np.argsort(-found[promising, ROUGH])[:count]]
+        score_exactly(found[promising])
+        found[promising, BOUND] = -1
+        found = found[found[:, BOUND] >= best.threshold]
+        if len(found) * m > MAX_DOUBTFUL * ROWS:  # a trait with extreme outliers must cost time, not memory
+            score_exactly(found)
+            return found[:0].copy()
+        return found
+
+    # The first rows, alone, set a threshold for the rest.
     lead = min(m, 2 + 4 * count // m)
-    scan(slice(0, lead))
-    rest = [slice(lead + block.start, lead + block.stop) for block in blocks(m - lead, 32)]
-    spread(scan, rest, "Testing pairs of markers")
+    rest = [slice(lead + block.start, lead + block.stop) for block in blocks(m - lead, ROWS)]
+    doubtful = [screen(slice(0, lead)), *spread(screen, rest, "Testing pairs of markers")]
+    left = np.concatenate([found[found[:, BOUND] >= best.threshold] for found in doubtful])
+    spread(lambda block: score_exactly(left[block]), blocks(len(left), 2048))
     return PairScan(np.column_stack(np.divmod(best.pairs, m)), t_from_r2(best.scores, n - 4), n - 4)
 
 
@@ -97,6 +117,8 @@ class _Best:
         self._lock = threading.Lock()
 
     def add(self, pairs: Ints, scores: Floats) -> None:
+        kept = scores >= self.threshold
+        pairs, scores = pairs[kept], scores[kept]
         with self._lock:
             pairs, scores = np.append(self.pairs, pairs), np.append(self.scores, np.round(scores, 12))
             order = np.lexsort((pairs, -scores))[: self._count]
@@ -115,15 +137,16 @@ def _slots(sorted_y: Floats, reach: float) -> Ints:
     return np.concatenate(slots)
 
 
-def _tiles(genotypes: Genotypes, individuals: Ints, slot: Ints, words: int) -> Words:
+def _in_slots(genotypes: Genotypes, individuals: Ints, slot: Ints, words: int) -> Words:
+    """The bits with each individual in its slot, padded to whole tiles of markers."""
     source = np.zeros(64 * words, np.int64)
     source[slot] = individuals
-    occupied = pack(np.isin(np.arange(64 * words), slot))
-    tiles = np.zeros((-(-genotypes.m // TILE), len(genotypes.planes), words, TILE), np.uint64)
+    occupied = pack(np.bincount(slot, minlength=64 * words) > 0)
+    bits = np.zeros((-(-genotypes.m // TILE) * TILE, len(genotypes.planes), words), np.uint64)
 
     def fill(block: slice) -> None:
-        bits = pack(unpack(genotypes.store[genotypes.rows[block]], genotypes.n).take(source, axis=2)) & occupied
-        tiles[block.start // TILE, :, :, : len(bits)] = bits.transpose(1, 2, 0)
+        flags = unpack(genotypes.store[genotypes.rows[block]], genotypes.n)
+        bits[block] = pack(flags.take(source, axis=2)) & occupied
 
     spread(fill, blocks(genotypes.m, TILE))
-    return tiles
+    return bits
