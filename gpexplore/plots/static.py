@@ -1,4 +1,4 @@
-"""Charts and tables as 16:9 slides in SVG and PNG, drawn by matplotlib without a browser or any global state."""
+"""Charts and tables as 16:9 slides in SVG and PNG, drawn by matplotlib without a browser."""
 
 import math
 import textwrap
@@ -10,6 +10,7 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba_array
@@ -28,7 +29,7 @@ INCHES_WIDE = {1: 8.0, 2: 9.6}
 CROWDED_INCHES_WIDE = 10.8
 FONTS = ("Roboto", "Helvetica", "Arial", "Liberation Sans", "DejaVu Sans")
 # The mean width of a character, as a share of the font's size.
-CHARACTER_WIDTH = 0.52
+CHARACTER_WIDTH = 0.5
 _MARKERS = {
     "circle": "o", "triangle": "^", "square": "s", "diamond": "d", "inverted_triangle": "v", "hex": "H", "plus": "P",
 }  # fmt: skip
@@ -68,7 +69,8 @@ def figure_bytes(
         for lettering in figure.findobj(Lettering):
             lettering.set(fontfamily=_installed_fonts(), parse_math=False)
         metadata = {"Date": None} if kind == "svg" else None
-        figure.savefig(buffer := BytesIO(), format=kind, dpi=PIXELS_WIDE / width, metadata=metadata)
+        with rc_context({"svg.hashsalt": "gpexplore"}):  # or else its ids are random, and equal figures differ
+            figure.savefig(buffer := BytesIO(), format=kind, dpi=PIXELS_WIDE / width, metadata=metadata)
     return buffer.getvalue()
 
 
@@ -109,7 +111,7 @@ def _draw_chart(axes: Axes, chart: Chart) -> None:
 
 def _draw_table(axes: Axes, table: Table, inches: float) -> None:
     texts = [list(table.headings), *([_plain(cell) for cell in row] for row in table.rows)]
-    widths = np.array([max(map(len, column)) + 3 for column in zip(*texts, strict=True)])
+    widths = np.array([max(map(len, column)) + 1 for column in zip(*texts, strict=True)])
     size = min(13, 72 * inches / (CHARACTER_WIDTH * widths.sum()), 160 / len(texts))
     right_edges = widths.cumsum() / widths.sum()
     for line, row in enumerate(texts):

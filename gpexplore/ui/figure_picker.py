@@ -47,12 +47,13 @@ class FigurePicker(pn.viewable.Viewer):
     def show(self, chosen: Figure, scale: str) -> None:
         self._paper.show(chosen.paper)
         self._scale.show(scale)
-        buttons = (
-            f"<button {self._session.action((self, figure.name), partial(self._changed, 'figure', figure.name))} "
-            f'aria-pressed="{str(figure is chosen).lower()}"><b>{escape(figure.label)}</b> {escape(figure.title)}</button>'
-            for figure in figures_named([chosen.paper])
-        )
-        self._list.object = f'<div class="figures" role="group" aria-label="Figures">{"".join(buttons)}</div>'
+        buttons = "".join(self._button(figure, figure is chosen) for figure in figures_named([chosen.paper]))
+        self._list.object = f'<div class="figures" role="group" aria-label="Figures">{buttons}</div>'
+
+    def _button(self, figure: Figure, pressed: bool) -> str:
+        action = self._session.action((self, figure.name), partial(self._changed, "figure", figure.name))
+        text = f"<b>{escape(figure.label)}</b> {escape(figure.title).replace(' = ', '&nbsp;=&nbsp;')}"
+        return f'<button {action} aria-pressed="{str(pressed).lower()}">{text}</button>'
 
     def _choose_paper(self, name: str, paper: str) -> None:
         self._changed("figure", figures_named([paper])[0].name)

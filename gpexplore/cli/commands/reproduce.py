@@ -55,7 +55,7 @@ def main(options: argparse.Namespace) -> None:
     designs = {figure: figure.design(scale, data) for figure in figures}
     for design in designs.values():
         check_fits(design)
-    print_notes(dict.fromkeys(design.caveat for design in designs.values() if design.caveat))
+    print_notes(dict.fromkeys(caveat for design in designs.values() for caveat in design.caveats))
     journal = Journal(out / JOURNAL)
     if resumed := sum(journal.get(part) is not None for part in {p for d in designs.values() for p in parts_of(d)}):
         print(f"resumed {resumed:,} rows", file=sys.stderr)

@@ -32,7 +32,7 @@ def contents(reproduction: Reproduction) -> list[Chart | Table]:
     if len(drawn) == 1:
         return drawn
     return [
-        replace(each, title=f"{letter}  {each.title}") for letter, each in zip(ascii_lowercase, drawn, strict=False)
+        replace(each, title=f"({letter}) {each.title}") for letter, each in zip(ascii_lowercase, drawn, strict=False)
     ]
 
 
@@ -53,12 +53,12 @@ def tally(findings: Sequence[Finding]) -> Sentence:
     counts = Counter(finding.verdict for finding in findings)
     agree, differ, undecided = (counts[each] for each in (Verdict.AGREES, Verdict.DIFFERS, Verdict.UNDECIDED))
     if not (judged := agree + differ + undecided):
-        return ["no published value can be judged"]
-    return [
-        Span(f"{agree} of {judged} {'claims agree' if judged > 1 else 'claim agrees'}", GREEN if agree else None),
-        *([", ", Span(f"{differ} differ{'s' * (differ == 1)}", VERMILION)] if differ else []),
-        *([f", {undecided} within noise"] if undecided else []),
-    ]
+        return ["nothing to judge"]
+    agreeing = f"{agree} of {judged} {'claims agree' if judged > 1 else 'claim agrees'}"
+    sentence: list[str | Span] = [Span(agreeing, GREEN if agree else None)]
+    if differ:
+        sentence += [", ", Span(f"{differ} differ{'s' * (differ == 1)}", VERMILION)]
+    return sentence + [f", {undecided} within noise"] * bool(undecided)
 
 
 def plain(sentence: Sentence) -> str:
@@ -82,12 +82,7 @@ def file_content(reproduction: Reproduction, ending: str) -> bytes:
 
     has_errors = any(isinstance(panel, Panel) and panel.kind in ("lines", "bars") for panel in design.panels)
     footer = " ".join(filter(None, (f"{design.sizes}.", "Errors are ±1 SE." * has_errors, design.caveat)))
-    return figure_bytes(drawn, ending[1:], heading(reproduction.figure), footer, columns_for(design.panels))
-
-
-def columns_for(shown: Sequence[Panel | Picture]) -> int:
-    """Bars need width for their groups."""
-    return 2 if len(shown) == 4 or (len(shown) > 1 and shown[0].kind == "bars") else min(3, len(shown))
+    return figure_bytes(drawn, ending[1:], heading(reproduction.figure), footer)
 
 
 def _content(panel: Panel | Picture, rows: Rows) -> Chart | Table:

@@ -33,9 +33,9 @@ KEY_ROW = 0.085  # of the height of the axes
 def lines(panel: Panel, rows: Rows) -> Chart:
     found, all_series = _estimates(panel, rows), _series(panel)
     sizes = [float(at) for at in _positions(panel)]
-    x, y = log_axis(panel.x_label, sizes, 0.5), linear_axis(panel.y_label, 0, 1.14 * _highest(panel, found), 4)
+    x, y = log_axis(panel.x_label, sizes, 0.5), linear_axis(panel.y_label, 0, 1.17 * _highest(panel, found), 4)
     x = replace(x, low=x.low / 1.08)
-    marks, labels = _ceiling(panel, x.low, sizes[-1], left=True), []
+    marks, labels = _ceiling(panel, x.low, sizes[-1], x.low, _highest(panel, found)), []
     for series in all_series:
         points = {at: found[series.label, at] for at in sizes if found[series.label, at].count}
         if points:
@@ -47,22 +47,24 @@ def lines(panel: Panel, rows: Rows) -> Chart:
 
 def bars(panel: Panel, rows: Rows) -> Chart:
     found, all_series, groups = _estimates(panel, rows), _series(panel), _positions(panel)
-    keys = [
-        *(all_series if len(all_series) > 1 else []),
-        *[Series("Published", INK, "diamond")] * bool(panel.published),
-    ]
-    per_row = 3 if len(keys) > 4 else 2 if sum(len(key.label) for key in keys) > 44 else max(1, len(keys))
+    keys = all_series if len(all_series) > 1 else []
+    keys = keys + [Series("Published", INK, "diamond")] * bool(panel.published)
+    keys = keys + [Series(panel.dots_label, INK)] * bool(panel.dots)
+    per_row = 3 if len(keys) > 4 else max(1, len(keys))
     highest = _highest(panel, found)
     y = linear_axis(panel.y_label, 0, 1.1 * highest / (1 - KEY_ROW * math.ceil(len(keys) / per_row)))
     y = replace(y, ticks={at: text for at, text in y.ticks.items() if at <= 1.08 * highest})
     x = category_axis([str(group) for group in groups], panel.x_label)
-    marks, width = _ceiling(panel, x.low, x.high, left=False), 0.8 / max(1.3, len(all_series))
+    marks, width = _ceiling(panel, x.low, x.high, x.high, panel.ceiling or 0), 0.8 / max(1.3, len(all_series))
     for index, series in enumerate(all_series):
         for at, group in enumerate(groups):
             place, tip = at + width * (index - (len(all_series) - 1) / 2), f"{series.label}, {_flat(group)}"
             marks += estimate_bar(place, 0.92 * width, found[series.label, group], series.color, tip)
             if value := panel.published.get((series.label, group)):
                 marks.append(Dots(place, float(value), PAPER, "diamond", 12, outline=INK, tip=f"Published: {value}"))
+            other = panel.dots[series.label, group].estimate(rows) if panel.dots else None
+            if other and other.count and other.mean != found[series.label, group].mean:
+                marks.append(Dots(place, other.mean, PAPER, size=5, outline=INK, tip=with_error(other)))
     return Chart(panel.title, "", x, y, marks + _key(keys, per_row, x, y), panel_records(panel, rows))
 
 
@@ -111,14 +113,16 @@ def _flat(label: str | float) -> str:
 
 def _highest(panel: Panel, found: dict[Place, Estimate]) -> float:
     tops: Iterable[float] = (each.mean + (each.se if each.count > 1 else 0) for each in found.values() if each.count)
-    return max([*tops, *map(float, panel.published.values()), panel.ceiling or 0.1])
+    return max([*tops, *map(float, panel.published.values()), panel.ceiling or panel.top])
 
 
-def _ceiling(panel: Panel, start: float, end: float, left: bool) -> list[Mark]:
+def _ceiling(panel: Panel, start: float, end: float, label_at: float, label_above: float) -> list[Mark]:
     if panel.ceiling is None:
         return []
-    at, align, shift = (start, "left", 4) if left else (end, "right", -4)
-    label = Text(at, panel.ceiling, f"H² = {number(panel.ceiling)}", MUTED, align, "bottom", size=11, dx=shift, dy=2)
+    align, shift = ("left", 4) if label_at == start else ("right", -4)
+    label = Text(
+        label_at, label_above, f"H² = {number(panel.ceiling)}", MUTED, align, "bottom", size=11, dx=shift, dy=2
+    )
     return [Line([start, end], [panel.ceiling] * 2, MUTED, 1.2, "dashed"), label]
 
 
@@ -130,11 +134,9 @@ def _key(entries: Sequence[Series], per_row: int, x: Axis, y: Axis) -> list[Mark
         row, column = divmod(index, per_row)
         left = x.low + (x.high - x.low) * (0.02 + sum(widths[:column]) / max(sum(widths), 50))
         height = y.high * (1 - KEY_ROW * (row + 0.5))
-        is_published = entry.color == INK
+        hollow = Dots(left, height, PAPER, entry.marker, 12 if entry.marker == "diamond" else 6, outline=INK)
         marks += [
-            Dots(left, height, PAPER, "diamond", 12, outline=INK)
-            if is_published
-            else Dots(left, height, entry.color, "square", 10),
+            hollow if entry.color == INK else Dots(left, height, entry.color, "square", 10),
             Text(left, height, entry.label, entry.color, size=12, dx=9),
         ]
     return marks

@@ -42,7 +42,7 @@ def transmission(title: str, row: Row) -> Chart:
     table = [
         {"individual": k + 1, **dict(zip(columns, each, strict=True))} for k, each in enumerate(row["founder_shares"])
     ]
-    reading = "A descendant's expected value is a mix of the founders' values u"
+    reading = "A mix of the founders' values u"
     return Chart(title, reading, *_family(row, labels, BLUE), table, grid=False)
 
 
@@ -51,12 +51,12 @@ def sampling(title: str, row: Row) -> Chart:
     for k, (calls, deviations) in enumerate(zip(row["genotypes"], row["sampling"], strict=True)):
         is_founder = row["parents"][k][0] < 0
         signed = "  ".join(f"{value:+g}".replace("-", "−") if value else "0" for value in deviations)
-        labels.append("Markers  " + "  ".join(map(str, calls)) + ("" if is_founder else f"\nSampling  {signed}"))
+        labels.append("  ".join(map(str, calls)) + ("" if is_founder else f"\n({signed})"))
         table += [
             {"individual": k + 1, "marker": j + 1, "genotype": call, "sampling": np.nan if is_founder else deviation}
             for j, (call, deviation) in enumerate(zip(calls, deviations, strict=True))
         ]
-    reading = "Mendelian sampling is a genotype less the mean of the parents'"
+    reading = "Three genotypes (and each less the parents' mean)"
     return Chart(title, reading, *_family(row, labels, VERMILION), table, grid=False)
 
 

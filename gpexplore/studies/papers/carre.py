@@ -81,7 +81,7 @@ def transmission(scale: Scale, data: Mapping[str, Source]) -> Design:
         Picture("sampling", "What the markers add", cell),
     ]
     claims = [unavailable("The diagram's parents and genotypes")]
-    return Design(panels, claims, "5 individuals and 3 markers", _live(), False, "The example family is our own.")
+    return Design(panels, claims, "5 individuals and 3 markers, in a family of our own", _live(), reduced=False)
 
 
 def accuracies(scale: Scale, data: Mapping[str, Source]) -> Design:
@@ -90,7 +90,7 @@ def accuracies(scale: Scale, data: Mapping[str, Source]) -> Design:
 
     published = {("Training", "M", 0.9): "0.76", ("Training", "MS", 0.9): "0.74"}
     published |= {("Test", "M", 0.1): "0.36", ("Test", "MS", 0.1): "0.40"}
-    labels = {"M": "Markers (M)", "MS": "Mendelian segregation (MS)"}
+    labels = {"M": "Markers (M)", "MS": "Segregation (MS)"}
     panels = [
         Panel(
             "bars",
@@ -99,6 +99,7 @@ def accuracies(scale: Scale, data: Mapping[str, Source]) -> Design:
             "Accuracy",
             {(labels[name], f"{share:.0%}"): found(name, share, where) for name, share in product(labels, SHARES)},
             published={(labels[n], f"{s:.0%}"): value for (w, n, s), value in published.items() if w == where},
+            top=0.8,
         )
         for where in SETS
     ]
@@ -168,11 +169,13 @@ def look_alike(scale: Scale, data: Mapping[str, Source]) -> Design:
             for name, value in PUBLISHED_EFFECTS.items()
         ),
     ]
-    title = "Correlations of predictions: markers (M), with pedigree (MI), segregation (MS), pedigree (II)"
-    table = Panel("table", title, "Data", "Correlation", points, published=published, digits=2)
+    title = "M: markers, MI: markers + pedigree, MS: segregation, II: pedigree"
+    table = Panel("table", title, "Data", "Correlation", points, published=published)
     basis = f"{scenario.n:,} individuals, {scenario.chromosomes * scenario.markers_per_chromosome:,} markers"
     caveat = "Look-alike: the QTLMAS XII data are not available, so their design is simulated."
-    return Design([table], claims, f"{basis}, {scenario.replicates} replicates", _live(**design), scale.reduced, caveat)
+    return Design(
+        [table], claims, f"{basis}, {scenario.replicates} replicates", _live(**design), scale.reduced, [caveat]
+    )
 
 
 def _with_full_variances(trial: Trial) -> Trial:
@@ -195,4 +198,4 @@ def _small_design(scale: Scale) -> str:
 
 
 def _live(**settings: Any) -> Live:
-    return Live("pedigree", {"population": "pedigree", **settings})
+    return Live("pedigree", settings)

@@ -1,22 +1,22 @@
 """Every figure and table, by name."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from gpexplore.runtime.errors import UserError, did_you_mean
 from gpexplore.studies.papers import carre, mathew, morgante_genome, morgante_known
-from gpexplore.studies.papers.figure import Figure
+from gpexplore.studies.papers.figure import Design, Figure
 
 PAPERS = {"morgante": "Morgante et al. 2018", "carre": "Carré et al. 2013", "mathew": "Mathew et al. 2018"}
 
 
 def _morgante() -> Iterator[Figure]:
-    known = {
+    known: dict[str, Callable[..., Design]] = {
         "Known causal loci": morgante_known.pure_traits,
-        "Known loci, additive plus sign epistasis": partial(morgante_known.mixed_traits, "sign"),
-        "Known loci, additive plus variance epistasis": partial(morgante_known.mixed_traits, "variance"),
+        "Known loci, additive + sign": partial(morgante_known.mixed_traits, "sign"),
+        "Known loci, additive + variance": partial(morgante_known.mixed_traits, "variance"),
     }
-    genome = {
+    genome: dict[str, Callable[..., Design]] = {
         "All markers": morgante_genome.all_markers,
         "Markers selected by GWAS": morgante_genome.selected_markers,
         "Pairs selected by a pair scan": morgante_genome.selected_pairs,

@@ -51,6 +51,8 @@ class Number:
     ours: Quantity | None
     replicates: int | None = None
     other_data: bool = False
+    # A fit to the paper's own individuals shares its sampling error, which therefore excuses no gap.
+    same_sample: bool = False
     # Half a unit of the last printed digit, unless the print does not show its precision.
     rounding: float | None = None
 
@@ -71,6 +73,7 @@ class Number:
             return Verdict.OTHER_DATA if self.other_data else Verdict.REDUCED
         # The paper's mean is as noisy as ours would be over its number of replicates.
         noise = _margin(found) * math.sqrt(1 + (found.count / self.replicates if self.replicates else 0))
+        noise = SIMILAR if self.same_sample else noise
         if math.isinf(noise):
             return Verdict.UNDECIDED
         rounding = 0.5 * 10.0 ** -len(self.published.partition(".")[2]) if self.rounding is None else self.rounding

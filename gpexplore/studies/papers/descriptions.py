@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from gpexplore.genetics.ld_decay import exponential, fit_decay_rate, observed_decay
+from gpexplore.genetics.ld_decay import observed_decay
 from gpexplore.models.terms import genomic_kernel
 from gpexplore.models.trial import Trial
 from gpexplore.runtime.errors import UserError
@@ -19,6 +19,7 @@ from gpexplore.studies.simulate import simulate
 HISTOGRAM_BINS = 40
 COUSINS = 0.125
 FADED_MORGANS = 0.2
+RATES = np.geomspace(0.1, 1e6, 2000)
 
 
 def decay(scenario: Scenario, part: int) -> Row:
@@ -36,12 +37,16 @@ def exponential_decay(scenario: Scenario, part: int) -> Row:
         panel = trial.panel()
         in_cm = bool(panel.map.has_genetic_map)
         found = observed_decay(panel, 4 * FADED_MORGANS if in_cm else None)
-    if (rate := fit_decay_rate(found)) is None:
+    if not len(found.r2):
         raise UserError(f"LD decay needs marker positions, and {scenario.genotypes} has none.", "genotypes")
-    curve, beyond = exponential(found.morgans, rate, found.n), found.r2[found.morgans > FADED_MORGANS]
+    # Unlike the decay matrix's, this curve need not start at r² = 1, which no diverse panel does.
+    shapes = np.exp(-2 * RATES[:, None] * (found.morgans - found.morgans[0]))
+    curves = shapes * (shapes @ found.r2 / (shapes**2).sum(axis=1))[:, None]
+    closest = ((curves - found.r2) ** 2).sum(axis=1).argmin()
+    rate, curve, beyond = RATES[closest], curves[closest], found.r2[found.morgans > FADED_MORGANS]
     return {
         "morgans": found.morgans.tolist(), "r2": found.r2.tolist(), "in_cm": in_cm,
-        "curve": curve.tolist(), "curve_name": f"Best exponential, λ = {rate:,.0f} per Morgan",
+        "curve": curve.tolist(), "curve_name": "Closest exponential decay",
         "rate": rate, "misfit": float(np.mean((curve - found.r2) ** 2) / found.r2.var()),
         "near": found.r2[0], "far": beyond.mean() if len(beyond) else np.nan,
     }  # fmt: skip

@@ -6,6 +6,7 @@ from typing import Literal
 
 from gpexplore.runtime.registry import Settings
 from gpexplore.scenario.sources import Source
+from gpexplore.scenario.values import as_text
 from gpexplore.studies.papers.cells import Cell, Rows
 from gpexplore.studies.papers.claims import Claim, Finding
 from gpexplore.studies.papers.quantities import Quantity
@@ -26,10 +27,15 @@ class Panel:
     ceiling: float | None = None
     published: Mapping[Place, str] = field(default_factory=dict)
     digits: int = 3
+    # The least height of the axis, for panels that are read against each other.
+    top: float = 0.1
+    # Another reading of each bar, shown as a dot where it differs, and its name.
+    dots: Mapping[Place, Quantity] = field(default_factory=dict)
+    dots_label: str = ""
 
     @property
     def cells(self) -> list[Cell]:
-        return [cell for quantity in self.points.values() for cell in quantity.cells]
+        return [cell for quantity in (*self.points.values(), *self.dots.values()) for cell in quantity.cells]
 
 
 @dataclass(frozen=True)
@@ -52,17 +58,24 @@ class Live:
     page: str
     settings: Settings
 
+    def fields(self) -> list[tuple[str, str]]:
+        return [(name, as_text(value)) for name, value in self.settings.items()]
+
 
 @dataclass(frozen=True)
 class Design:
-    """A figure at one scale. `basis` states its sizes, and `caveat` what stands in for the paper's data."""
+    """A figure at one scale. `basis` states its sizes, and `caveats` what stands in for the paper's data."""
 
     panels: Sequence[Panel | Picture]
     claims: Sequence[Claim]
     basis: str
     live: Live
     reduced: bool
-    caveat: str = ""
+    caveats: Sequence[str] = ()
+
+    @property
+    def caveat(self) -> str:
+        return " ".join(self.caveats)
 
     @property
     def cells(self) -> list[Cell]:

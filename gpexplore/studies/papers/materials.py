@@ -19,6 +19,7 @@ from gpexplore.scenario import Analysis, Scenario
 from gpexplore.scenario.sources import Source, files_source
 from gpexplore.studies.budget import working_on, working_on_scenario
 from gpexplore.studies.observations import Columns
+from gpexplore.studies.panel import marker_panel
 from gpexplore.studies.papers.scales import Scale
 from gpexplore.studies.portrait import some_individuals
 from gpexplore.studies.real_trial import real_trial
@@ -46,12 +47,12 @@ _BREEDING = {"population": "structured", "inbred": False, "ne": 1000, "length_mb
 MAIZE = Wanted(
     "Maize", "maize_nam", 302, 1252,
     {"population": "biparental", "markers_per_chromosome": 125, "length_cm": 180, "H2": 0.2},
-    {Columns("gdd_to_anthesis", ("family",)): ""},
-    substitute="three NAM families and their flowering time replace the IBM lines",
+    {Columns("gdd_to_anthesis", ("family",)): "flowering time replaces leaf greenness"},
+    substitute="three NAM families replace the IBM lines",
 )  # fmt: skip
 RICE = Wanted(
     "Rice", "rice", 413, 3315,
-    {"population": "structured", "fst": 0.4, "chromosomes": 12, "ne": 5000, "length_mb": 3, "H2": 0.8},
+    {"population": "structured", "fst": 0.4, "chromosomes": 12, "ne": 1000, "length_mb": 3, "H2": 0.8},
     {Columns("amylose"): "", Columns("Amylose.content"): ""},
 )  # fmt: skip
 MICE = Wanted(
@@ -62,7 +63,8 @@ MICE = Wanted(
     },
 )  # fmt: skip
 CATTLE = Wanted(
-    "Cattle", "cattle", 500, 3998, {**_BREEDING, "subpopulations": 4, "fst": 0.05, "chromosomes": 29, "H2": 0.3},
+    "Cattle", "cattle", 500, 3998,
+    {**_BREEDING, "subpopulations": 4, "fst": 0.05, "chromosomes": 29, "H2": 0.3, "seed": 2},
     {Columns("phenotype1"): ""},
 )  # fmt: skip
 MAASAI = Wanted(
@@ -152,7 +154,7 @@ def material(wanted: Wanted, scale: Scale, data: Mapping[str, Source], with_trai
     if source is None:
         stand_in = Scenario(n=n, replicates=1, **wanted.stand_in)
         return Material(wanted.label, stand_in, markers, *fewer, f"simulated stand-in ({lack})")
-    caveat = wanted.substitute or (wanted.traits[columns] if columns else "")
+    caveat = ", and ".join(filter(None, (wanted.substitute, wanted.traits[columns] if columns else "")))
     real = Scenario(population="data", genotypes=source, n=n, replicates=1)
     return Material(wanted.label, real, markers, *fewer, caveat, columns)
 
@@ -170,7 +172,8 @@ def _real(wanted: Wanted, data: Mapping[str, Source], with_trait: bool) -> tuple
     if wanted.population:
         if "population" not in present or len(_members(source.step(), wanted.population)) < MIN_INDIVIDUALS:
             return None, None, f"{wanted.folder} has no population {wanted.population}"
-        source = Source(f"{source.name}-{wanted.population}", Step(_of_population, source.step, wanted.population))
+        subset = Step(_of_population, source.step, wanted.population, wanted.markers)
+        source = Source(f"{source.name}-{wanted.population}", subset)
     if not with_trait:
         return source, None, ""
     for columns in wanted.traits:
@@ -186,8 +189,11 @@ def _members(dataset: Dataset, population: str) -> list[int]:
     return [index for index, name in enumerate(dataset.ids) if labels.get(name) == population]
 
 
-def _of_population(dataset: Dataset, population: str) -> Dataset:
-    return _only(dataset, _members(dataset, population))
+def _of_population(dataset: Dataset, population: str, markers: int) -> Dataset:
+    """Thinned here, so that QTL are drawn from the markers that the matrices use, as the paper's were."""
+    members = _only(dataset, _members(dataset, population))
+    panel = marker_panel(members.genotypes, None, maf=Analysis.maf, drop_duplicates=True, thin_to=markers)
+    return replace(members, genotypes=panel)
 
 
 def _some(dataset: Dataset, n: int, with_pedigree: bool) -> Dataset:

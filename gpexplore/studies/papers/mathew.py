@@ -50,7 +50,8 @@ def heritability_error(scenario: Scenario, replicate: int) -> Row:
 def variance_components(fitted: Fitted, part: int) -> Row:
     """Part 0 fits everyone, and each later one leaves a group out."""
     with fitted.trial() as trial:
-        fold, train = everyone(trial), np.arange(len(trial.records().individual))
+        fold = everyone(trial)
+        train: Ints = np.arange(len(trial.records().individual))
         if part:
             tested = _folds(trial, folds=JACKKNIFE_GROUPS)[part - 1]
             fold, train = tested.fold, tested.split.train
@@ -78,7 +79,7 @@ def maize_decay(scale: Scale, data: Mapping[str, Source]) -> Design:
         Number("Decay rate λ (ours is fitted to LD, not to prediction)", "26", Measure(cell, "rate"), other_data=True),
         unavailable(),
     ]
-    return _design([Picture("decay", _where(maize, "2"), cell)], claims, [maize], whole_chromosome=True)
+    return _design([Picture("decay", _where(maize, "2"), cell)], claims, [maize], unthinned=True)
 
 
 def rice_decay(scale: Scale, data: Mapping[str, Source]) -> Design:
@@ -86,14 +87,14 @@ def rice_decay(scale: Scale, data: Mapping[str, Source]) -> Design:
     cell = _decay(rice, "12")
     worse = Measure(cell, "misfit") - Measure(_decay(maize, "2"), "misfit")
     claims: list[Claim] = [Ordering(f"An exponential fits worse than in {maize.label.lower()}", [worse]), unavailable()]
-    return _design([Picture("decay", _where(rice, "12"), cell)], claims, [rice], whole_chromosome=True)
+    return _design([Picture("decay", _where(rice, "12"), cell)], claims, [rice], unthinned=True)
 
 
 def estimation_errors(high_ld: bool, scale: Scale, data: Mapping[str, Source]) -> Design:
     used = material(RICE if high_ld else MAASAI, scale, data)
-    region: dict[str, Any] = {"thin_to": 0, **_chromosome(used, "2")} if high_ld else {}
+    region: dict[str, Any] = _chromosome(used, "2") if high_ld else {}
     trait = {"H2": TRUE_H2, "qtl_fraction": 0.1, "effects": "normal", "causal_maf": 0.05, "causal_r2": 0.2}
-    scenario = used.scenario(replicates=scale.trait_replicates, **trait, **region)
+    scenario = used.scenario(replicates=scale.trait_replicates, thin_to=0, **trait, **region)
     cells = {
         name: Cell(heritability_error, scenario.replace(grm=grm), scenario.replicates) for name, grm in MATRICES.items()
     }
@@ -114,7 +115,7 @@ def estimation_errors(high_ld: bool, scale: Scale, data: Mapping[str, Source]) -
     points: dict[Place, Quantity] = {(name, name): Measure(cell, "error") for name, cell in cells.items()}
     title = _where(used, "2") if high_ld else used.label
     panel = Panel("boxes", title, "Relationship matrix", f"Estimated h² − {TRUE_H2}", points)
-    design = _design([panel], [*claims, unavailable()], [used], f"{scenario.replicates} replicates", None, high_ld)
+    design = _design([panel], [*claims, unavailable()], [used], f"{scenario.replicates} replicates", unthinned=True)
     return replace(design, live=_live(scenario.replace(replicates=min(30, scenario.replicates))))
 
 
@@ -281,7 +282,15 @@ def _whole(used: Material, measure: str, **settings: Any) -> Quantity:
 
 
 def _number(used: Material, what: str, published: str, ours: Quantity | None, replicates: int | None = None) -> Number:
-    return Number(f"{used.label}: {what}", published, ours, replicates, other_data=bool(used.caveat))
+    """A mean over `replicates` partitions, or else one fit."""
+    return Number(
+        f"{used.label}: {what}",
+        published,
+        ours,
+        replicates,
+        other_data=bool(used.caveat),
+        same_sample=replicates is None,
+    )
 
 
 def _chromosome(used: Material, name: str) -> dict[str, Any]:
@@ -306,15 +315,15 @@ def _design(
     sets: Sequence[Material],
     basis: str = "",
     live: Material | None = None,
-    whole_chromosome: bool = False,
+    unthinned: bool = False,
 ) -> Design:
-    """A figure of one chromosome uses all its markers."""
+    """An `unthinned` figure uses the same markers at every scale."""
     sizes = [
-        f"{each.name.lower()} {each.genotypes.n:,}" + (" individuals" if whole_chromosome else f" × {each.markers:,}")
+        f"{each.name.lower()} {each.genotypes.n:,}" + (" individuals" if unthinned else f" × {each.markers:,}")
         for each in sets
     ]
-    stated = ", ".join(sizes) + ("" if whole_chromosome else " (individuals × markers at most)")
-    caveat = " ".join(f"{each.name}: {each.caveat}." for each in sets if each.caveat)
+    stated = ", ".join(sizes) + ("" if unthinned else " (individuals × markers at most)")
+    caveats = [f"{each.name}: {each.caveat}." for each in sets if each.caveat]
     shown = (live or sets[0]).scenario(replicates=Scenario.replicates)
-    reduced = any(each.fewer_individuals or (each.fewer_markers and not whole_chromosome) for each in sets)
-    return Design(panels, claims, "; ".join(filter(None, (stated, basis))), _live(shown), reduced, caveat)
+    reduced = any(each.fewer_individuals or (each.fewer_markers and not unthinned) for each in sets)
+    return Design(panels, claims, "; ".join(filter(None, (stated, basis))), _live(shown), reduced, caveats)

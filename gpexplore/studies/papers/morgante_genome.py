@@ -17,6 +17,7 @@ from gpexplore.studies.papers.scales import PAPER, Scale
 
 THRESHOLDS = {"P < 10⁻³": 1e-3, "P < 10⁻⁵": 1e-5, "P < 10⁻⁷": 1e-7, "P < 10⁻⁹": 1e-9}
 REPLICATES = PAPER.genome_replicates
+SHORT_NAMES = {"additive": "QTL", "sign": "sign", "variance": "var."}
 TRAITS = "QTL, or pairs with sign or variance epistasis"
 
 
@@ -26,7 +27,12 @@ class Trait(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"{self.loci:,}\n{'QTL' if self.architecture == 'additive' else self.architecture}"
+        """Short enough to stand under one of eight groups of bars."""
+        return f"{self.loci:,}\n{SHORT_NAMES[self.architecture]}"
+
+    @property
+    def name(self) -> str:
+        return f"{self.loci:,} {'QTL' if self.architecture == 'additive' else f'{self.architecture} pairs'}"
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -80,6 +86,9 @@ class Genome:
 
     def passing(self, trait: Trait, threshold: float, name: str = "r2") -> Quantity:
         return self.measure(trait, name, markers="threshold", p_threshold=threshold)
+
+    def best_passing(self, trait: Trait) -> Quantity:
+        return best(self.passing(trait, threshold) for threshold in THRESHOLDS.values())
 
     def pairs(self, trait: Trait, model: str, top_q: int | None = None, name: str = "r2") -> Quantity:
         counts = {"top_t": self.scale.top_t[0], "top_q": top_q or self.scale.top_q[0]}
@@ -174,11 +183,14 @@ def selected_markers(H2: float, rare: bool, scale: Scale, data: Mapping[str, Sou
         ]  # fmt: skip
     else:
         # The paper averages only the replicates that select a marker, which flatters strict thresholds.
-        for title, name in (("Those below P: replicates with any", "r2_if_selected"), ("Those below P: all", "r2")):
-            points: dict[Place, Quantity] = {
-                (label, t.label): genome.passing(t, p, name) for label, p in THRESHOLDS.items() for t in genome.traits
-            }
-            panels.append(Panel("bars", title, TRAITS, R2, points, H2))
+        if_any, over_all = (
+            dict[Place, Quantity](
+                ((label, t.label), genome.passing(t, p, name)) for label, p in THRESHOLDS.items() for t in genome.traits
+            )
+            for name in ("r2_if_selected", "r2")
+        )
+        title, dots_label = "Markers below P, where any pass", "Over all replicates"
+        panels.append(Panel("bars", title, TRAITS, R2, if_any, H2, dots=over_all, dots_label=dots_label))
         claims += [
             Number("Sign: r² at the best t", "0", average(map(genome.best_top, sign)), REPLICATES, rounding=0.005),
             Ordering("Variance: r² falls as more markers are added", dilution(variance)),
@@ -187,9 +199,7 @@ def selected_markers(H2: float, rare: bool, scale: Scale, data: Mapping[str, Sou
             ]),
             Ordering("Variance: fewer pairs gain more", descending(gains(variance))),
             Similar("The best t and the best threshold do equally well", [
-                average(
-                    genome.best_top(t) - best(genome.passing(t, p) for p in THRESHOLDS.values()) for t in genome.additive
-                )
+                average(genome.best_top(t) - genome.best_passing(t) for t in genome.additive)
             ]),
         ]  # fmt: skip
     if not rare and H2 == LOW_H2:
@@ -214,7 +224,7 @@ def selected_pairs(H2: float, rare: bool, scale: Scale, data: Mapping[str, Sourc
     markers = {t: genome.best_top(t) for t in genome.epistatic}
     names = {"epi": "{} pairs", "add+epi": f"{{}} pairs + {scale.top_t[0]} markers"}
     points: dict[Place, Quantity] = {
-        (name.format(top_q), t.label): genome.pairs(t, model, top_q)
+        (name.format(top_q), t.name): genome.pairs(t, model, top_q)
         for (model, name), top_q, t in product(names.items(), scale.top_q, genome.epistatic)
     }
     helped = (sign if rare else []) + (variance if H2 == HIGH_H2 else variance[:1])
@@ -249,7 +259,7 @@ def selected_pairs(H2: float, rare: bool, scale: Scale, data: Mapping[str, Sourc
             if H2 == LOW_H2
             else Similar("Sign: adding markers to pairs changes little", cost),
         ]
-    panel = Panel("bars", "Models built from the best pairs", "Pairs with sign or variance epistasis", R2, points, H2)
+    panel = Panel("bars", "Models built from the best pairs", "Trait", R2, points, H2)
     live = genome.live("mapping", sign[0], markers="top", model="epi", top_q=scale.top_q[0])
     return genome.design([panel], [*claims, unavailable()], live)
 
@@ -288,9 +298,7 @@ def markers_passing(scale: Scale, data: Mapping[str, Source]) -> Design:
     for H2 in (LOW_H2, HIGH_H2):
         genome = Genome(scale, H2)
         points: dict[Place, Quantity] = {
-            (label, t.label): genome.passing(t, p, "n_markers")
-            for label, p in THRESHOLDS.items()
-            for t in genome.traits
+            (label, t.name): genome.passing(t, p, "n_markers") for label, p in THRESHOLDS.items() for t in genome.traits
         }
         panels.append(Panel("table", f"H² = {H2}", "Trait", "Markers selected", points, digits=0))
     live = genome.live("mapping", genome.additive[2], markers="threshold")
@@ -306,10 +314,11 @@ def slopes(scale: Scale, data: Mapping[str, Source]) -> Design:
             genome, pool = Genome(scale, H2, rare), f"MAF > {0.05 if rare else 0.25}"
             traits = [genome.additive[2], *(genome.of_kind(kind)[0] for kind in EPISTASES)]
             for t in traits:
-                points["All markers", f"{t.label}, {pool}"] = genome.measure(t, "slope")
-                points[f"Best {scale.top_t[0]}", f"{t.label}, {pool}"] = genome.top(t, name="slope")
+                row = f"{t.label}, {pool}"
+                points["All markers", row] = genome.measure(t, "slope")
+                points[f"{scale.top_t[0]} markers", row] = genome.top(t, name="slope")
                 if t in genome.epistatic:
-                    points[f"{scale.top_q[0]} pairs", f"{t.label}, {pool}"] = genome.pairs(t, "epi", name="slope")
+                    points[f"{scale.top_q[0]} pairs", row] = genome.pairs(t, "epi", name="slope")
             whole = average(genome.measure(t, "slope") for t in traits)
             selected = average(genome.top(t, name="slope") for t in traits)
             claims += [

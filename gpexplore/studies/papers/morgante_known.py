@@ -37,7 +37,12 @@ def kinds_of_epistasis(scale: Scale, data: Mapping[str, Source]) -> Design:
     return Design(
         [Picture("interaction", ARCHITECTURES[kind].label, cell) for kind, cell in cells.items()],
         [
-            Number(f"{kind.capitalize()} epistasis: code of genotypes {pair}", code, Measure(cell, pair), rounding=0)
+            Number(
+                f"{kind.capitalize()} epistasis: value of genotypes {pair.replace(' ', ' and ')}",
+                code,
+                Measure(cell, pair),
+                rounding=0,
+            )
             for kind, cell in cells.items()
             for pair, code in zip(("0 0", "0 2", "2 0", "2 2"), published[kind], strict=True)
         ],

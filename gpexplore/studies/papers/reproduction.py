@@ -72,9 +72,10 @@ def compute(design: Design, journal: Journal | None = None, on_row: Callable[[],
 
 def panel_records(panel: Panel, rows: Rows) -> list[dict[str, Any]]:
     records = []
-    for (series, x), quantity in panel.points.items():
+    drawn = [(panel.y_label, panel.points), (f"{panel.y_label}: {panel.dots_label.lower()}", panel.dots)]
+    for measure, (series, x), quantity in ((name, *point) for name, points in drawn for point in points.items()):
         found = quantity.estimate(rows)
-        place = {"series": series, "x": x.replace("\n", " ") if isinstance(x, str) else x, "measure": panel.y_label}
+        place = {"series": series, "x": x.replace("\n", " ") if isinstance(x, str) else x, "measure": measure}
         values = {"mean": found.mean, "se": found.se, "replicates": found.count}
         published = panel.published.get((series, x), NOT_AVAILABLE)
         records.append({**place, **values, "published": published, "settings": _settings(quantity)})

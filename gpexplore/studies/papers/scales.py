@@ -1,6 +1,7 @@
 """The sizes that figures are computed at. The defaults are the papers' own."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from gpexplore.runtime.registry import Settings
 
@@ -44,7 +45,8 @@ class Scale:
         """The same sizes with at most this many replicates, and repeats of a cross-validation."""
         caps = {name: replicates for name in vars(self) if name.endswith("_replicates")}
         caps |= dict.fromkeys(("known_repeats", "partitions", "admixed_partitions"), repeats)
-        return replace(self, **{name: min(cap, getattr(self, name)) for name, cap in caps.items() if cap})
+        fewer: dict[str, Any] = {name: min(cap, getattr(self, name)) for name, cap in caps.items() if cap}
+        return replace(self, **fewer)
 
 
 PAPER = Scale()

@@ -2,13 +2,11 @@
 
 import math
 from functools import partial
-from typing import Any
 
 from gpexplore.plots.chart import Span
-from gpexplore.plots.papers.figure import VERDICTS_TITLE, columns_for, contents, file_content, tally, verdict_table
+from gpexplore.plots.papers.figure import VERDICTS_TITLE, contents, file_content, tally, verdict_table
 from gpexplore.runtime.errors import UserError
 from gpexplore.scenario.sources import Source
-from gpexplore.scenario.values import as_text
 from gpexplore.studies.papers.catalogue import FIGURES, PAPERS
 from gpexplore.studies.papers.cells import Part, Row, batches
 from gpexplore.studies.papers.claims import SIMILAR
@@ -57,13 +55,13 @@ class Papers(Page):
         self._live: Live | None = None
         # Kept across Cancel and between figures, many of which share cells.
         self._rows: dict[Part, Row] = {}
-        self._banner = Banner(session, "Preparing…")
-        self._runner = Runner(session, self._banner.progress, self._fail)
+        self.banner = Banner(session, "Preparing…")
+        self._runner = Runner(session, lambda share, activity: self.banner.progress(share, ""), self._fail)
         self._cards: list[Card] = []
         self._grid = column(flex=3)
         self._verdicts = Card(session, VERDICTS_TITLE, ABOUT_VERDICTS, flex=2)
         self.sidebar = self._picker = FigurePicker(session, self._choose)
-        self.main = page_layout(self._banner, self._grid, self._verdicts)
+        self.main = page_layout(self.banner, self._grid, self._verdicts)
 
     @property
     def _figure(self) -> Figure:
@@ -88,7 +86,7 @@ class Papers(Page):
 
     def start(self) -> None:
         self._design = None
-        self._banner.outdate()
+        self.banner.outdate()
         for card in (*self._cards, self._verdicts):
             card.outdate()
         self._runner.start(Plan({"design": partial(_prepare, self._figure, self._chosen["scale"])}), self._prepared)
@@ -107,9 +105,10 @@ class Papers(Page):
 
     def _prepared(self, results: Results, done: bool) -> None:
         self._design, self._live = design, _ = results["design"]
-        self._banner.remark([*self._ignored, *filter(None, [design.caveat])])
+        self.banner.remark([*self._ignored, *design.caveats])
         self._lay_out(design)
-        if self._started:
+        # A diagram or a portrait of genotypes takes a moment, and is not worth a click.
+        if self._started or (self._chosen["scale"] == QUICK.name and all(cell.exact for cell in design.cells)):
             self._run()
         else:
             self._draw()
@@ -117,7 +116,9 @@ class Papers(Page):
     def _lay_out(self, design: Design) -> None:
         count = len(design.panels)
         self._cards += [Card(self.session, f"Panel {k + 1}", ABOUT_PANEL) for k in range(len(self._cards), count)]
-        across = count if count == 4 else columns_for(design.panels)
+        for spare in self._cards[count:]:
+            spare.content = None
+        across = count if count <= 4 else 3
         lines = [row(*self._cards[first : min(first + across, count)]) for first in range(0, count, across)]
         height = PANEL_ROW_PIXELS * (math.ceil(count / across) if count > across else 1.35)
         self._grid.param.update(
@@ -130,14 +131,11 @@ class Papers(Page):
         if self._design is None:
             return
         self._started = True
-        tasks: dict[Any, Any] = {
-            part: task
-            for batch in batches(self._design.cells)
-            for part, task in batch.items()
-            if part not in self._rows
-        }
+        tasks = [task for batch in batches(self._design.cells) for task in batch.items() if task[0] not in self._rows]
+        if self._chosen["scale"] == QUICK.name:  # all of it fits in the cache, so the whole figure can fill in evenly
+            tasks.sort(key=lambda task: task[0][1])
         if tasks:
-            self._runner.start(Plan(rest=tasks), self._advance)
+            self._runner.start(Plan(rest=dict(tasks)), self._advance)
         self.session.view_changed()
         self._draw()
 
@@ -149,7 +147,7 @@ class Papers(Page):
         if self._design is not None:
             self._runner.cancel()
             self._started = False
-            self._banner.progress(1, "")
+            self.banner.progress(1, "")
             self.session.view_changed()
             self._draw()
 
@@ -170,7 +168,7 @@ class Papers(Page):
             else ["press Start"]
         )
         headline = [Span(f"{figure.label}. "), f"{figure.title}: ", *state, "."]
-        self._banner.state(headline, [PAPERS[figure.paper], design.sizes], "waiting" if running else "result")
+        self.banner.state(headline, [PAPERS[figure.paper], design.sizes], "waiting" if running else "result")
         self._show_buttons(reproduction if complete else None, running)
 
     def _show_buttons(self, finished: Reproduction | None, running: bool) -> None:
@@ -186,7 +184,7 @@ class Papers(Page):
             first = markup.button("Start", action((self, "start"), self._run), kind="primary")
         live = markup.button("Open as a live scenario", action((self, "live"), self._open_live))
         link = markup.button("Copy link", markup.copies(), "link")
-        self._banner.buttons.object = f'<div class="buttons">{first}{live}{link}</div>'
+        self.banner.buttons.object = f'<div class="buttons">{first}{live}{link}</div>'
 
     def _save(self, reproduction: Reproduction, ending: str) -> None:
         send_file(self.session, reproduction.figure.name + ending, partial(file_content, reproduction, ending))
@@ -196,15 +194,13 @@ class Papers(Page):
             return
         if isinstance(source := live.settings.get("genotypes"), Source):
             self.session.offer(source)
-        hidden = next(getattr(page, "hidden", ()) for page in Page.registered if page.key == live.page)
-        fields = [(name, as_text(value)) for name, value in live.settings.items() if name not in hidden]
-        self.session.open_page(live.page, fields)
+        self.session.open_page(live.page, live.fields())
 
     def _fail(self, error: UserError) -> None:
         self._started = False
-        self._banner.state([str(error)], kind="error")
-        self._banner.remark(self._ignored)
-        self._banner.buttons.object = ""
+        self.banner.state([str(error)], kind="error")
+        self.banner.remark(self._ignored)
+        self.banner.buttons.object = ""
         self.session.view_changed()
 
 
