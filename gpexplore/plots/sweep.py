@@ -115,11 +115,11 @@ class _Drawing:
         marks += self._panel_titles(y.high, "top")
         for panel in range(1, len(self.panels)):
             marks.append(Line([self._left(panel) - PANEL_GAP / 2] * 2, [y.low, y.high], FAINT, 1))
-        room = 0.03 + 1.15 * min(longest, LABEL_LETTERS) / LETTERS if self.names[1] else 0.01
+        room = min(0.27, 0.02 + 0.022 * longest) if self.names[1] else 0.01
         label = Scenario.declared()[self.names[0]].label + ", log scale" * (scale == "log")
         spread = "whiskers" if scale == "named" else "bands"
-        reading = [self._replicates(), f"{spread} show ±1 standard error"]
-        if self.names[1] and not isinstance(self.rows[0], str) and "short" not in _about(self.names[1]):
+        reading = [self._replicates(), f"{spread} ±1 SE"]
+        if self.names[1] and not isinstance(self.rows[0], str) and not _prefix(self.names[1]):
             reading.append(f"colours: {_name(self.names[1])}")
         return self._across_axis(label, places, room), y, marks, "; ".join(reading)
 
@@ -139,7 +139,7 @@ class _Drawing:
             ),
             *self._panel_titles(rows * 1.01, "bottom"),
         ]  # fmt: skip
-        if columns * len(self.panels) <= 16 and rows <= 16:
+        if columns * len(self.panels) <= 12 and rows <= 16:
             texts = [number(each.mean, 2) if each.count else "" for each in found]
             inks = [_ON_LIGHT if share > 0.6 else _ON_DARK for share in shares]
             size = 14 if columns * len(self.panels) <= 8 else 11
@@ -173,8 +173,7 @@ class _Drawing:
         if name == "model":
             return Series.of_model(str(self.rows[index]))
         label = _short(name, self.rows[index])
-        prefix = Scenario.declared()[name].metadata.get("short", "")
-        series = Series.numbered(f"{prefix} {label}".strip(), index)
+        series = Series.numbered(f"{_prefix(name)} {label}".strip(), index)
         return Series(series.label, series.color, series.marker, DASHES[index // len(SERIES_COLORS)])
 
     def _value_axis(self) -> Axis:
@@ -266,6 +265,10 @@ def _name(name: str) -> str:
     return label if label[1].isupper() else label[0].lower() + label[1:]
 
 
+def _prefix(name: str) -> str:
+    return "n =" if name == "n" else _about(name).get("short", "")
+
+
 def _short(name: str, value: Any) -> str:
     return value_label(Scenario.declared()[name], value)
 
@@ -273,8 +276,7 @@ def _short(name: str, value: Any) -> str:
 def _setting(name: str, value: Any) -> str:
     if isinstance(value, str | bool):
         return f"{_name(name)}: {_short(name, value)}"
-    prefix = "n =" if name == "n" else _about(name).get("short", _name(name))
-    return f"{prefix} {_short(name, value)}"
+    return f"{_prefix(name) or _name(name)} {_short(name, value)}"
 
 
 def _where(surface: Surface, cell: int) -> str:

@@ -21,6 +21,7 @@ NOTHING = "Nothing"
 SUGGESTED = (5, 4, 3)
 # MultiChoice has no small size.
 _COMPACT = {
+    "& .MuiInputLabel-root": {"background": "var(--paper) !important"},
     "& .MuiSelect-select": {"padding": "8px 32px 6px 8px"},
     "& .MuiChip-root": {"height": "1.8em", "fontSize": "1em", "background": "var(--tint)", "color": "var(--ink)"},
     "& .MuiChip-root .MuiChip-deleteIcon": {"fontSize": "1.2em", "color": "var(--muted)"},

@@ -71,7 +71,9 @@ class Grid:
             raise UserError(f"With {where}: {error}" if where else str(error), error.setting) from None
 
     def _followers(self) -> dict[str, list[Any]]:
-        free = (name for name in SETTINGS if name not in self.base and name not in self.axes)
+        # A pedigree's offspring is its n in other words.
+        chosen = {*self.base, *self.axes, *["offspring"] * ("n" in self.axes)}
+        free = (name for name in SETTINGS if name not in chosen)
         return {name: values for name in free if len(values := self.cells.used_values(name)) > 1}
 
     def _shrunk(self) -> dict[str, int]:

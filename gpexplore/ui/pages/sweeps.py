@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from html import escape
+from operator import itemgetter
 from typing import Any
 
 import panel as pn
@@ -51,6 +52,8 @@ FIRST_AXES = {"n": "100, 205, 500, 1000", "H2": "0.2, 0.4, 0.6, 0.9"}
 UNASKED_SECONDS = 5
 JOBS_KEPT = 4
 MOST_MB, SHARED_MOST_MB = 100, 10
+_CLICK = "click a cell to open it in Explore"
+_WHOLE_ON_A_PHONE = "@media (max-width: 820px) { :host(.card.card) { height: auto !important; } }"
 
 
 class SweepOptions(SettingSet):
@@ -103,12 +106,13 @@ class Sweeps(Page):
             self._recipe,
         )
         side.styles = {**side.styles, "overflow-y": "auto"}
-        self.main = page_layout(self.banner, row(self._card, column(side, flex=3)))
+        side.stylesheets = [*side.stylesheets, _WHOLE_ON_A_PHONE]
+        self.main = page_layout(self.banner, row(self._card, column(side, flex=3)), min_height=460)
 
     def load(self, fields: Fields) -> None:
         others = [field for field in fields if field[0] not in VARY_FIELDS]
         view, problems = read_view(others, SweepOptions, self.session.sources)
-        varied = [text.partition(":")[::2] for name, text in fields if name in VARY_FIELDS]
+        varied = [text.partition(":")[::2] for name, text in sorted(fields, key=itemgetter(0)) if name in VARY_FIELDS]
         if len(view.models) > 1:
             varied.append(("model", ",".join(view.models)))
         axes: dict[str, str] = {}
@@ -373,9 +377,6 @@ class Sweeps(Page):
         self._show_controls()
         self._show_recipe()
         self._redraw()
-
-
-_CLICK = "click a cell to open it in Explore"
 
 
 def _unbroken_options(command: str) -> str:
