@@ -1,6 +1,6 @@
 """Models or relationship matrices on real phenotypes, validated on the same folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from gpexplore.genetics.grm import GRMS
@@ -13,6 +13,7 @@ from gpexplore.runtime.threads import spread
 from gpexplore.scenario import Analysis
 from gpexplore.scenario.sources import Source
 from gpexplore.studies.budget import working_on
+from gpexplore.studies.estimates import Estimate, paired_difference
 from gpexplore.studies.observations import Columns
 from gpexplore.studies.real_trial import RealTrial, SizeCheck, real_trial
 from gpexplore.studies.tasks import Plan, optional
@@ -26,6 +27,12 @@ class Validated:
 
     r: dict[object, float]
     h2: dict[object, float]
+    test_share: float
+
+    def gain_over(self, other: "Validated") -> Estimate:
+        """Repeated splits test the same individuals again, so the error falls no further than one pass takes it."""
+        gain = paired_difference(self.r, other.r)
+        return replace(gain, se=gain.se * max(1, gain.count * self.test_share) ** 0.5)
 
 
 @dataclass(frozen=True)
@@ -68,7 +75,8 @@ def plan_comparison(
 def _validate(real: RealTrial) -> Validated:
     tested, records = folds_of(real.trial), real.trial.records()
     fits = spread(fit_of, [each.fold for each in tested], "Fitting the folds")
-    found = Validated({}, {})
+    scored = {record for each in tested for record in each.split.test.tolist()}
+    found = Validated({}, {}, sum(len(each.split.test) for each in tested) / len(tested) / len(scored))
     for number, (each, fit) in enumerate(zip(tested, fits, strict=True)):
         test = each.split.test
         key = number, records.individual[test].tobytes()

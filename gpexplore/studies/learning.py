@@ -6,9 +6,10 @@ import numpy as np
 
 from gpexplore.genetics.kernel import Kernel
 from gpexplore.models import terms
-from gpexplore.models.fitting import Tested, fit_of, folds_of
+from gpexplore.models.fitting import Tested, everyone, fit_of, folds_of
 from gpexplore.models.records import Records, Training, prepare_training
 from gpexplore.models.scores import correlation, held_out
+from gpexplore.models.selection import RULES
 from gpexplore.models.trial import Fold, Trial
 from gpexplore.models.validation import SCHEMES
 from gpexplore.runtime.arrays import Floats
@@ -61,11 +62,17 @@ def learning_curve(trial: Trial) -> Learning:
             observed[round(share * size)] = found
     if not observed:
         raise UserError("The training sets are too small for their fixed effects. Use fewer covariates.", "covariates")
-    uses_markers = terms.MODELS[settings["model"]].uses_markers
-    kernel = terms.genomic_kernel(trial.panel, trial) if uses_markers else terms.expected_kernel(trial)
-    spectra = Step(_spectra, kernel, trial.records, trial.n_genotyped, settings=settings)()
+    spectra = Step(_spectra, _additive_kernel(trial), trial.records, trial.n_genotyped, settings=settings)()
     n_tested = len(np.unique(np.concatenate([records.individual[each.split.test] for each in tested])))
     return Learning(observed, spectra, n, n_tested, SCHEMES[settings["validation"]].random)
+
+
+def _additive_kernel(trial: Trial) -> Step[Kernel]:
+    """Never from markers selected by phenotype, which would promise what they cannot keep."""
+    if not terms.MODELS[trial.settings["model"]].uses_markers:
+        return terms.expected_kernel(trial)
+    selects = RULES[trial.settings["markers"]].selects
+    return terms.genomic_kernel(trial.panel if selects else terms.selected_markers(everyone(trial)), trial)
 
 
 def _subset(records: Records, training: Training, share: float, fold: int, *, seed: int) -> Training:

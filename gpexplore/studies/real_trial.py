@@ -24,8 +24,8 @@ from gpexplore.studies.cohort import Cohort, assemble_cohort
 from gpexplore.studies.observations import Columns, Observations, observe
 from gpexplore.studies.panel import by_record, marker_panel, structure_labels, with_components
 
-# Given the memory needed and the number of individuals, refuses a job that is too large for a caller.
-SizeCheck = Callable[[Footprint, int], None]
+# Given the memory needed and the numbers of individuals and test sets, refuses a job that is too large for a caller.
+SizeCheck = Callable[[Footprint, int, int], None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ def real_trial(source: Source, columns: Columns, analysis: Analysis, check: Size
     )
     check_fits(needed, settings, n)
     if check:
-        check(needed, everyone)
+        check(needed, everyone, len(observations().group_names) or analysis.folds * analysis.repeats)
     panel = Step(marker_panel, Step(_genotypes, source.step), None, settings=settings)
     records = with_components(Step(_records, observations), panel, settings)
     labels = structure_labels(records, panel, settings)

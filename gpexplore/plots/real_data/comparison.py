@@ -6,9 +6,10 @@ from gpexplore.plots.chart import Axis, Chart, Dots, Line, Mark, Sentence, Span,
 from gpexplore.plots.palette import FAINT, MUTED
 from gpexplore.plots.series import Series, with_error
 from gpexplore.studies.comparison import Comparison, Validated
-from gpexplore.studies.estimates import Estimate, estimate, paired_difference
+from gpexplore.studies.estimates import Estimate, estimate
 
 GAIN_TITLE, SCORES_TITLE, FOLDS_TITLE = "Gain on the same folds", "Cross-validated accuracy", "Fold by fold"
+WORTH_NAMING = 0.01
 KINDS = {"model": "model", "grm": "matrix"}
 
 
@@ -22,7 +23,7 @@ def _validated(comparison: Comparison) -> dict[str, Validated]:
 
 def _gains(comparison: Comparison) -> dict[str, Estimate]:
     done = _validated(comparison)
-    gains = {name: paired_difference(found.r, done[comparison.chosen].r) for name, found in done.items()}
+    gains = {name: found.gain_over(done[comparison.chosen]) for name, found in done.items()}
     return {name: gain for name, gain in gains.items() if name != comparison.chosen and gain.count}
 
 
@@ -40,6 +41,9 @@ def comparison_headline(comparison: Comparison) -> Sentence:
         return [own, f" gives r = {r}; the others are being fitted."]
     if not any(gain.count > 1 for gain in gains.values()):
         return [own, f" gives r = {r}. Telling the others from it takes at least two folds."]
+    if (lead := gains[name := max(gains, key=lambda rival: gains[rival].mean)].mean) >= WORTH_NAMING:
+        ahead = Span(series[name].label, series[name].color)
+        return [ahead, " leads ", own, f" by {lead:.3f} in r, which these folds cannot tell from chance."]
     return [f"No other {KINDS[comparison.setting]} predicts clearly better than ", own, f" (r = {r})."]
 
 

@@ -44,7 +44,7 @@ def validation_chart(prediction: Prediction) -> Chart:
     points, summary = prediction.validation, prediction.summary
     shown = points.iloc[:: -(-len(points) // MAX_DOTS)]
     x = axis_around("Predicted without its fold", [shown.predicted], 4)
-    y = axis_around("Adjusted phenotype", [shown.observed], 3)
+    y = axis_around("Observed", [shown.observed], 3)
     tips = [f"{row.id}: predicted {row.predicted:.3g}, observed {row.observed:.3g}" for row in shown.itertuples()]
     ends = [max(x.low, y.low), min(x.high, y.high)]
     size, alpha = (4, 0.4) if len(shown) > 600 else (5.5, 0.55)
@@ -54,7 +54,7 @@ def validation_chart(prediction: Prediction) -> Chart:
     ]
     reading = f"r = {number(summary['cv_r'], 2)}"
     if summary["cv_slope"] is not None:
-        reading += f", slope {number(summary['cv_slope'], 2)}; the dashed line, of slope 1, is unbiased"
+        reading += f", slope {number(summary['cv_slope'], 2)} (dashed: 1, unbiased)"
     return Chart(VALIDATION_TITLE, reading, x, y, marks, points)
 
 

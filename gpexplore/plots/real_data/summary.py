@@ -26,7 +26,7 @@ def frequency_chart(overview: Overview, maf: float) -> Chart:
     edges = np.linspace(0, 0.5, 21)
     rare = np.count_nonzero((overview.maf < maf) | (overview.maf == 0))
     why = f"rarer than {maf:g}" if maf else "constant"
-    reading = f"{rare:,} of {overview.n_markers:,} markers are {why} and are dropped"
+    reading = f"{rare:,} of {overview.n_markers:,} markers are {why} and are dropped" if rare else f"No marker is {why}"
     colors = [FAINT if right <= maf + 1e-9 else SLATE for right in edges[1:]]
     return _histogram(FREQUENCY_TITLE, reading, "Minor allele frequency", "Markers", overview.maf, edges, colors)
 

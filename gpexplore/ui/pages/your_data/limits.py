@@ -2,7 +2,6 @@
 
 from gpexplore.io.dataset import Dataset
 from gpexplore.runtime.errors import UserError
-from gpexplore.scenario import Analysis
 from gpexplore.studies.budget import Footprint
 from gpexplore.ui.hosting import HOSTING, SHARED_BYTES, SHARED_INDIVIDUALS
 
@@ -29,7 +28,7 @@ def check_upload(dataset: Dataset) -> None:
     check_size(Footprint(dataset.genotypes.store.nbytes, 0, 0), len(dataset.ids))
 
 
-def check_size(needed: Footprint, n: int) -> None:
+def check_size(needed: Footprint, n: int, test_sets: int = 0) -> None:
     if HOSTING.shared and n > SHARED_INDIVIDUALS:
         raise UserError(f"This shared server takes up to {SHARED_INDIVIDUALS:,} individuals, not {n:,}. {ELSEWHERE}")
     if HOSTING.shared and needed.peak > SHARED_BYTES:
@@ -37,12 +36,5 @@ def check_size(needed: Footprint, n: int) -> None:
             f"This job needs {needed.peak / 2**20:,.0f} MB, and this shared server gives each "
             f"{SHARED_BYTES / 2**20:.0f} MB. {ELSEWHERE}"
         )
-
-
-def check_effort(analysis: Analysis, n_groups: int) -> None:
-    fits = n_groups or analysis.folds * analysis.repeats
-    if HOSTING.shared and fits > SHARED_FITS:
-        raise UserError(
-            f"This shared server fits up to {SHARED_FITS} test sets, not {fits:,}. {ELSEWHERE}",
-            "groups" if n_groups else "repeats",
-        )
+    if HOSTING.shared and test_sets > SHARED_FITS:
+        raise UserError(f"This shared server fits up to {SHARED_FITS} test sets, not {test_sets:,}. {ELSEWHERE}")

@@ -28,7 +28,7 @@ class LoadStep:
         self._widgets: dict[str, Any] = {}
         self._all_options = False
         self._last: tuple[Choices, str | None, bool] = Choices(), None, False
-        self._options = pn.FlexBox(sizing_mode="stretch_width", margin=0, styles={"flex": "none"})
+        self._options = pn.FlexBox(align_items="center", sizing_mode="stretch_width", margin=0, styles={"flex": "none"})
         self._toggle, self._sets = html(margin=(0, 0, 4, 0)), html(**FILLING)
         private = "Only this browser tab can see them, and they are gone when it closes."
         own = html(heading("Your files", f"{stated_limits()} {private}"), margin=(0, 0, 8, 0))
@@ -38,6 +38,7 @@ class LoadStep:
         """`unsettled` names the reading option that a refusal asks for."""
         self._last = choices, unsettled, has_files
         names = [name for name in READING if self._all_options or name == unsettled or getattr(choices.reading, name)]
+        names.sort(key=lambda name: "choices" in READING[name])
         widgets = [self._widget(name, choices.reading, name == unsettled) for name in names]
         if widgets != self._options.objects:
             self._options.objects = widgets
@@ -82,7 +83,7 @@ class LoadStep:
         if name not in self._widgets:
             kind = partial(pmui.Select, options=[UNDECIDED, *about["choices"]]) if empty else pmui.TextInput
             widget = self._widgets[name] = kind(
-                label=about["label"], description=about["help"], value=empty, size="small", width=190,
+                label=about["label"], description=about["help"], value=empty, size="small", width=168,
                 margin=(8, 10, 4, 0), css_classes=[f"setting-{name}"],
             )  # fmt: skip
 

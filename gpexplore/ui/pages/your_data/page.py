@@ -9,6 +9,7 @@ from typing import Any
 from gpexplore.io.wording import shortened
 from gpexplore.runtime.errors import UserError
 from gpexplore.scenario import Analysis
+from gpexplore.studies.overview import Overview
 from gpexplore.studies.tasks import Plan, Results
 from gpexplore.ui import markup
 from gpexplore.ui.banner import Banner
@@ -16,12 +17,13 @@ from gpexplore.ui.cards import column, send_file
 from gpexplore.ui.page import Page, page_layout
 from gpexplore.ui.pages.your_data.choices import READING, STEPS, UPLOADED, Choices, read_choices
 from gpexplore.ui.pages.your_data.downloads import DOWNLOADS
-from gpexplore.ui.pages.your_data.limits import check_effort
 from gpexplore.ui.pages.your_data.load_step import LoadStep
 from gpexplore.ui.pages.your_data.loading import Loaded, load_uploads, loader_of
+from gpexplore.ui.pages.your_data.nudge import Nudge
 from gpexplore.ui.pages.your_data.parts import html
 from gpexplore.ui.pages.your_data.sidebar import Sidebar
-from gpexplore.ui.pages.your_data.steps import RESULT_STEPS, ResultStep, Study
+from gpexplore.ui.pages.your_data.steps import RESULT_STEPS, ResultStep
+from gpexplore.ui.pages.your_data.study import Study
 from gpexplore.ui.pages.your_data.uploader import Uploader
 from gpexplore.ui.runner import Runner
 from gpexplore.ui.session import Fields, Session
@@ -47,14 +49,15 @@ class YourData(Page):
         self._loaded: Loaded | None = None
         self._uploaded: Loaded | None = None
         self._study: Study | None = None
-        self._runner = Runner(session, self.banner.progress, self._fail)
-        self._uploader = Uploader(session, self._files_changed, self.banner.progress, self._fail)
+        self._nudge = Nudge(session)
+        self._runner = Runner(session, self._progress, self._fail)
+        self._uploader = Uploader(session, self._files_changed, self._progress, self._fail)
         self._load_step = LoadStep(session, self._uploader.zones, self.change)
         self._steps: dict[str, ResultStep] = {}
         self._navigation, self._caution = html(), html(visible=False)
         self._body = column(self._load_step.layout)
         self.sidebar = Sidebar(session, self.change)
-        self.main = page_layout(self._navigation, self.banner, self._caution, self._body)
+        self.main = page_layout(self._navigation, self.banner, self._caution, self._body, self._nudge.pane)
         session.on_close(self._forget)
 
     def load(self, fields: Fields) -> None:
@@ -116,7 +119,10 @@ class YourData(Page):
         self._drop_uploaded()
         resumed = self.choices.data == UPLOADED and self.choices.step != "load"
         self.choices, self._remarks = self._afresh(UPLOADED), []
-        self.choices = self.choices if resumed else self.choices.with_field("step", "summary")
+        if not self._uploader.uploads:
+            self.choices = Choices()
+        elif not resumed:
+            self.choices = self.choices.with_field("step", "summary")
         self.start()
 
     def _drop_uploaded(self) -> None:
@@ -152,9 +158,19 @@ class YourData(Page):
         self.session.offer(loaded.source)
         self.start()
 
+    def _progress(self, share: float, activity: str) -> None:
+        self.banner.progress(share, activity)
+        self._nudge()
+
     def _rest(self, sentence: str, *design: str) -> None:
-        self.banner.progress(1, "")
+        self._progress(1, "")
         self.banner.state([sentence], design)
+
+    @property
+    def _overview(self) -> Overview | None:
+        """Also of an upload with one refused column, so that another can be chosen."""
+        loaded = self._uploaded if self.choices.data == UPLOADED else self._loaded
+        return loaded.overview if loaded else None
 
     @property
     def _step(self) -> str:
@@ -180,9 +196,7 @@ class YourData(Page):
             self.banner.state([step.waiting], kind="waiting")
         self.banner.outdate()
         self._stated = key
-        analysis, table = Analysis(**self.choices.given), loaded.source.step().phenotypes
-        check_effort(analysis, len(set(table.labels(columns.groups))) if table and columns.groups else 0)
-        study = self._study
+        analysis, study = Analysis(**self.choices.given), self._study
         if study is None or (study.loaded, study.columns, study.analysis.given) != (loaded, columns, analysis.given):
             study = self._study = Study(loaded, columns, analysis)
         plan, draw = step.plan(study, self.choices.options)
@@ -201,8 +215,8 @@ class YourData(Page):
             self._loaded = None  # which brings the Load step back, and keeps the chosen one for afterwards
             self._show_frame(error.setting)
         elif error.setting in Analysis.declared():
-            self.sidebar.show(self.choices, self._loaded and self._loaded.overview, [UserError(message, error.setting)])
-        self.banner.progress(1, "")
+            self.sidebar.show(self.choices, self._overview, [UserError(message, error.setting)])
+        self._progress(1, "")
         self.banner.state([message], kind="error")
 
     def _show_frame(self, unsettled: str | None = None) -> None:
@@ -222,7 +236,7 @@ class YourData(Page):
         ]
         self._navigation.object = f'<nav class="steps" aria-label="Steps">{"".join(buttons)}</nav>'
         self._load_step.show(self.choices, unsettled, bool(self._uploader.uploads))
-        self.sidebar.show(self.choices, self._loaded.overview if self._loaded else None)
+        self.sidebar.show(self.choices, self._overview)
         self.banner.remark(self._remarks)
         self.banner.buttons.object = f'<div class="buttons">{self._buttons(key)}</div>'
         self._caution.visible = False

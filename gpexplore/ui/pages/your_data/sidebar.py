@@ -34,8 +34,8 @@ COMPACT = {
     "& .MuiSelect-select": {"padding": "5px 32px 5px 10px !important", "minHeight": "21px !important"},
     "& .MuiChip-root": {"height": "21px", "fontSize": "inherit"},
     "& .MuiChip-deleteIcon": {"fontSize": "16px"},
-    "& .MuiInputLabel-root:not(.MuiInputLabel-shrink)": {"transform": "translate(14px, 7px)"},
 }
+COMPACT_LABEL = 'label[data-shrink="false"] { transform: translate(10px, 7px) !important; }'
 MAIN = ("model", "grm", "markers", "top_t", "p_threshold", "top_q", "validation", "test_set")
 
 
@@ -43,7 +43,8 @@ class Sidebar(pn.viewable.Viewer):
     def __init__(self, session: Session, changed: Callable[[str, Any], None]) -> None:
         super().__init__()
         self._changed, self._showing = changed, False
-        one, several = partial(pmui.Select, size="small"), partial(pmui.MultiChoice, sx=COMPACT)
+        one = partial(pmui.Select, size="small")
+        several = partial(pmui.MultiChoice, sx=COMPACT, stylesheets=[COMPACT_LABEL])
         self._selects = {
             name: (several if name == "covariates" else one)(
                 label=label, description=about, sizing_mode="stretch_width", margin=(8, 16, 6, 16),

@@ -1,7 +1,6 @@
 """The steps after loading. Each lays out its cards, and says what to compute and how to draw it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from html import escape
 from typing import Any
 
@@ -11,77 +10,23 @@ from gpexplore.plots.palette import BLUE
 from gpexplore.plots.real_data import comparison, planning, prediction, summary
 from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.registry import Settings
-from gpexplore.scenario import Analysis
 from gpexplore.studies.comparison import Comparison, plan_comparison, rivals_of
-from gpexplore.studies.observations import Columns
-from gpexplore.studies.planning import LEVEL, Advice, Outlook, advise
-from gpexplore.studies.predict import Prediction, outlook_from, predict_from
+from gpexplore.studies.planning import LEVEL, Outlook, advise
+from gpexplore.studies.predict import outlook_from
 from gpexplore.studies.real_trial import real_trial
 from gpexplore.studies.tasks import Plan, Results, optional
 from gpexplore.ui.banner import Banner
 from gpexplore.ui.cards import Card, card_frame, column, row
+from gpexplore.ui.pages.your_data import about
 from gpexplore.ui.pages.your_data.candidates import Candidates, candidate_columns
 from gpexplore.ui.pages.your_data.choices import READING, Options
 from gpexplore.ui.pages.your_data.limits import check_size
-from gpexplore.ui.pages.your_data.loading import Loaded
 from gpexplore.ui.pages.your_data.parts import FILLING, html, tall_card
+from gpexplore.ui.pages.your_data.study import Study
 from gpexplore.ui.session import Session
 from gpexplore.ui.widgets import Control
 
 Draw = Callable[[Results, bool], None]
-
-ABOUT_MISSING = (
-    "The share of each individual's calls that are missing. A missing call takes its marker's mean, which pulls an "
-    "individual with many of them towards the average."
-)
-ABOUT_FREQUENCY = (
-    "The frequency of each marker's rarer allele among all the genotyped. Markers below the limit, in grey, say "
-    "little about relationships and are often genotyping errors."
-)
-ABOUT_TRAIT = (
-    "The records that the model will use. Two humps suggest a fixed effect such as sex, and a lone far value a "
-    "typing error."
-)
-ABOUT_VALIDATION = (
-    "Each phenotype against the prediction made without its fold. r is their correlation, averaged over folds; it "
-    "cannot pass √h² by much. A slope below 1 means that predictions are spread too widely."
-)
-ABOUT_EFFECTS = (
-    "What one more copy of the counted allele adds to a prediction. Effects are shrunk and shared among linked "
-    "markers, so a peak marks a region and not a cause."
-)
-ABOUT_GAIN = (
-    "Each rival's r less that of your choice, fold by fold. They meet the same test sets, so the luck of the split "
-    "cancels. Folds share training data, so the interval is somewhat too narrow: distrust a bar that barely clears 0."
-)
-ABOUT_SCORES = (
-    "r is the correlation of prediction and phenotype in the test sets, and h² the mean estimate in training."
-)
-ABOUT_FOLDS = "Some test sets are harder for every rival. That is why rivals are compared fold by fold."
-ABOUT_PLANNING = (
-    "The dots predict the same test sets from ever more of your individuals. The dashed line is the accuracy that "
-    "the eigenvalues of their relationship matrix lead one to expect, with h² chosen to fit the dots. It supposes "
-    "that new individuals come from the same population and are measured as well."
-)
-ABOUT_OUTLOOK = "The dashed line and its interval at multiples of the individuals that you have phenotyped."
-
-
-@dataclass(eq=False)
-class Study:
-    """One analysis of one data set. Its results stay with it, for other steps and for the report."""
-
-    loaded: Loaded
-    columns: Columns
-    analysis: Analysis
-    prediction: Prediction | None = None
-    comparison: Comparison | None = None
-    outlook: Outlook | None = None
-    advice: Advice | None = None
-
-    def predict(self) -> Prediction:
-        if self.prediction is None:
-            self.prediction = predict_from(self.loaded.source, self.columns, self.analysis, check=check_size)
-        return self.prediction
 
 
 class ResultStep:
@@ -114,9 +59,9 @@ class SummaryStep(ResultStep):
 
     def _lay_out(self) -> None:
         self.cards = [
-            Card(self._session, summary.TRAIT_TITLE, ABOUT_TRAIT),
-            Card(self._session, summary.FREQUENCY_TITLE, ABOUT_FREQUENCY),
-            Card(self._session, summary.MISSING_TITLE, ABOUT_MISSING),
+            Card(self._session, summary.TRAIT_TITLE, about.TRAIT),
+            Card(self._session, summary.FREQUENCY_TITLE, about.FREQUENCY),
+            Card(self._session, summary.MISSING_TITLE, about.MISSING),
         ]
         self._notes = html(**FILLING)
         self.layout = column(row(*self.cards, flex=5), card_frame(self._notes, flex=3))
@@ -162,8 +107,8 @@ class PredictStep(ResultStep):
 
     def _lay_out(self) -> None:
         self.cards = [
-            Card(self._session, prediction.VALIDATION_TITLE, ABOUT_VALIDATION),
-            Card(self._session, prediction.EFFECTS_TITLE, ABOUT_EFFECTS),
+            Card(self._session, prediction.VALIDATION_TITLE, about.VALIDATION),
+            Card(self._session, prediction.EFFECTS_TITLE, about.EFFECTS),
         ]
         self._candidates = Candidates()
         self.layout = row(tall_card(self._candidates, flex=6), column(*self.cards, flex=5))
@@ -195,9 +140,9 @@ class CompareStep(ResultStep):
     def _lay_out(self) -> None:
         self._what = self._option("compare", 125)
         self.cards = [
-            Card(self._session, comparison.GAIN_TITLE, ABOUT_GAIN, flex=6, controls=[self._what.widget]),
-            Card(self._session, comparison.SCORES_TITLE, ABOUT_SCORES),
-            Card(self._session, comparison.FOLDS_TITLE, ABOUT_FOLDS),
+            Card(self._session, comparison.GAIN_TITLE, about.GAIN, flex=6, controls=[self._what.widget]),
+            Card(self._session, comparison.SCORES_TITLE, about.SCORES),
+            Card(self._session, comparison.FOLDS_TITLE, about.FOLDS),
         ]
         self.layout = row(self.cards[0], column(*self.cards[1:], flex=5))
 
@@ -229,8 +174,8 @@ class PlanStep(ResultStep):
     def _lay_out(self) -> None:
         self._target = self._option("target_r", 220)
         self.cards = [
-            Card(self._session, planning.PLANNING_TITLE, ABOUT_PLANNING, flex=7, controls=[self._target.widget]),
-            Card(self._session, "What to expect", ABOUT_OUTLOOK, flex=3),
+            Card(self._session, planning.PLANNING_TITLE, about.PLANNING, flex=7, controls=[self._target.widget]),
+            Card(self._session, "What to expect", about.OUTLOOK, flex=3),
         ]
         self.layout = row(*self.cards)
 
@@ -257,7 +202,7 @@ def _outlook_table(outlook: Outlook) -> Table:
         [[number(each.n_training)], Span(number(each.expected_r, 2)), [f"{each.low:.2f}–{each.high:.2f}"]]
         for each in table[table.n_training >= outlook.learning.n_phenotyped].itertuples()
     ]
-    reading = f"However many are phenotyped, this curve stays below r = {outlook.ceiling:.2f}"
+    reading = f"With no limit on numbers, r levels off near {outlook.ceiling:.2f}"
     return Table("What to expect", reading, ["Phenotyped", "r", f"{LEVEL:.0%} interval"], rows, table)
 
 
