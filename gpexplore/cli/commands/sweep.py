@@ -1,6 +1,7 @@
 """Run every combination of some settings' values. The same command goes on from where it was stopped."""
 
 import argparse
+import logging
 import sys
 from pathlib import Path
 
@@ -39,6 +40,8 @@ def main(options: argparse.Namespace) -> None:
             raise UserError(f"{name} is given by both --set and --vary. Leave one out.")
         axes[name] = split_values(name, text)
     where = placement(options.workers, options.scheduler)
+    if options.scheduler:  # Dask logs a traceback for a lost connection, which the sweep reports in a sentence
+        logging.disable(logging.CRITICAL)
     check_writable([options.out], [options.scenario])
     grid = Grid(given_settings(options), axes)
     print_notes(grid.notes)
