@@ -105,7 +105,7 @@ def _segregation(fold: Fold) -> Step[Kernel]:
 
 
 def _additive_share(trial: Trial) -> float:
-    return trial.truth.additive_share if trial.truth else 1.0
+    return trial.truth.additive_share() if trial.truth else 1.0
 
 
 ADDITIVE = Term("var_additive", _additive, _additive_share, has_marker_effects=True)

@@ -19,7 +19,7 @@ class Truth:
     causal: Step[Ints]
     pairs: Step[Ints]
     has_pairs: bool
-    additive_share: float
+    additive_share: Step[float]  # of the genetic variance: what an epistatic kernel leaves to an additive one
     # Known variances refer to a pedigree's founders where there is one, and otherwise to the sample.
     founder_scale: bool
 

@@ -108,6 +108,30 @@ def genetic_values(
     return GeneticValues(unit * (total - total.mean()), unit * first * qtl_effects, unit * second * pair_effects)
 
 
+def linear_share(
+    sample: Population,
+    causal: Causal,
+    genetic: GeneticValues,
+    pair_code: Callable[[Floats, Floats], Floats],
+    about_means: bool,
+) -> float:
+    """The part of the genetic variance that is linear in the genotypes, beside that of the pairs' products.
+
+    Products are (a − 1)(b − 1), or with `about_means` (a − ā)(b − b̄), which leaves more to the linear part.
+    """
+    corners = pair_code(np.array([0.0, 0, 2, 2]), np.array([0.0, 2, 0, 2]))
+    coefficients = genetic.pair_effects * (corners @ [1, -1, -1, 1]) / 4
+
+    def coded(loci: Ints) -> Floats:
+        return sample.genotypes.centred(loci) if about_means else sample.genotypes.filled(loci) - 1
+
+    products = np.zeros(len(genetic.values))
+    for block in blocks(len(causal.pairs), 256):
+        products += coefficients[block] @ (coded(causal.pairs[block, 0]) * coded(causal.pairs[block, 1]))
+    linear, interacting = (genetic.values - products).var(), products.var()
+    return round(float(linear / (linear + interacting)), 12) if interacting else 1.0
+
+
 def breeding_values(
     population: Population, causal: Causal, replicate: int, *, qtl_share: float, effects: str, seed: int
 ) -> GeneticValues:

@@ -7,6 +7,7 @@ import numpy as np
 from gpexplore.genetics.genotypes import Genotypes
 from gpexplore.genetics.relatives import Relatives
 from gpexplore.models.records import Records
+from gpexplore.models.selection import RULES
 from gpexplore.models.trial import Trial, Truth
 from gpexplore.runtime.arrays import Ints
 from gpexplore.runtime.steps import Step
@@ -59,6 +60,9 @@ def simulate(scenario: Scenario, replicate: int) -> Simulation:
         labels["groups"] = labels["generation"] = Step(_group_labels, records, sample)
     if "admixed" in entry.provides:
         labels["admixed"] = Step(_admixed_labels, records, sample)
+    # G∘G multiplies centred genotypes, where a kernel of known or selected pairs multiplies a − 1 and b − 1.
+    about_means = not (RULES[scenario.markers].needs_truth or RULES[scenario.markers].selects)
+    linear = Step(traits.linear_share, sample, causal, genetic, architecture.function, about_means)
     trial = Trial(
         settings,
         scenario.n,
@@ -68,7 +72,7 @@ def simulate(scenario: Scenario, replicate: int) -> Simulation:
         phenotypes=Step(traits.phenotypes, sample, genetic, replicate, settings=settings),
         labels=labels,
         relatives=Step(_relatives, sample) if bred else None,
-        truth=Truth(loci, causal_loci, Step(_causal_pairs, causal), architecture.has_pairs, share, founder_scale=bred),
+        truth=Truth(loci, causal_loci, Step(_causal_pairs, causal), architecture.has_pairs, linear, founder_scale=bred),
     )
     return Simulation(sample, causal, genetic, trial)
 
