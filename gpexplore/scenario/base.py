@@ -10,7 +10,7 @@ import param
 from gpexplore.runtime.errors import UserError, did_you_mean
 from gpexplore.runtime.registry import Entry, Settings
 from gpexplore.scenario.declare import SECTIONS
-from gpexplore.scenario.values import as_text, convert, plain
+from gpexplore.scenario.values import allowed_values, as_text, convert, plain
 
 
 class SettingSet(param.Parameterized):
@@ -23,6 +23,9 @@ class SettingSet(param.Parameterized):
         converted = {name: self.convert(name, value) for name, value in given.items()}
         resolver = _Resolver(type(self), converted)
         values = {name: resolver[name] for name in self.declared()}
+        for name in values:
+            if name not in given:
+                _check_default(self.declared()[name], values[name])
         super().__init__(name=type(self).__name__, **values)
         self.given: Settings = MappingProxyType(converted)
         self.settings: Settings = MappingProxyType({name: resolver[name] for name in resolver})
@@ -100,6 +103,15 @@ class SettingSet(param.Parameterized):
         return f"{type(self).__name__}({', '.join(f'{name}={plain(value)!r}' for name, value in self.given.items())})"
 
     __str__ = __repr__
+
+
+def _check_default(parameter: param.Parameter, value: Any) -> None:
+    """A default that follows from other settings, as a pedigree's n does, may leave its own bounds."""
+    if isinstance(parameter, param.Number) and not parameter.bounds[0] <= value <= parameter.bounds[1]:
+        raise UserError(
+            f"The other settings make {parameter.name} {value:,}, but it must be {allowed_values(parameter)}.",
+            parameter.name,
+        )
 
 
 @cache

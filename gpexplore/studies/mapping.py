@@ -40,7 +40,8 @@ class MappingStudy:
         # Settings that the neighbours do not read are left out, so that moving them recomputes none.
         unread = {"top_q"} if self.by_pairs else {"top_t", "p_threshold"}
         common = Scenario(**{name: value for name, value in scenario.given.items() if name not in unread})
-        self.all_markers, self.true_loci = common.replace(markers="all"), common.replace(markers="causal")
+        self.all_markers = common.replace(markers="all")
+        self.true_loci = common.replace(markers="causal", hide_causal=False)
         if self.by_pairs:
             rule = scenario.markers if RULES[scenario.markers].selects else "top"
             self.diluted = {count: common.replace(markers=rule, top_q=count) for count in PAIR_COUNTS}
