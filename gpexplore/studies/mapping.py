@@ -16,7 +16,7 @@ from gpexplore.studies.tasks import Plan, optional, variant
 
 MARKER_COUNTS = (1, 3, 10, 30, 100, 300, 1000, 10_000, 100_000)
 PAIR_COUNTS = (1, 3, 10, 30, 100, 300, 500)
-TRAITS = {
+TRAITS: dict[str, dict[str, object]] = {
     "20\nQTL": {"architecture": "additive", "n_qtl": 20},
     "100\nQTL": {"architecture": "additive", "n_qtl": 100},
     "sign\npairs": {"architecture": "sign"},
