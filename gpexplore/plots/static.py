@@ -111,7 +111,7 @@ def _draw_chart(axes: Axes, chart: Chart) -> None:
 
 def _draw_table(axes: Axes, table: Table, inches: float) -> None:
     texts = [list(table.headings), *([_plain(cell) for cell in row] for row in table.rows)]
-    widths = np.array([max(map(len, column)) + 1 for column in zip(*texts, strict=True)])
+    widths = np.array([max(map(len, column)) + 2 for column in zip(*texts, strict=True)])
     size = min(13, 72 * inches / (CHARACTER_WIDTH * widths.sum()), 160 / len(texts))
     right_edges = widths.cumsum() / widths.sum()
     for line, row in enumerate(texts):

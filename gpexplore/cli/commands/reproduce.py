@@ -39,10 +39,8 @@ def main(options: argparse.Namespace) -> None:
         if (count := getattr(options, name)) is not None and count < 1:
             raise UserError(f"--{name} must be at least 1, not {count}.")
 
-    import pandas as pd
-
     from gpexplore.cli.progress import with_progress
-    from gpexplore.io.outputs import check_writable, csv_text, write_whole
+    from gpexplore.io.outputs import check_writable, write_whole
     from gpexplore.plots.papers.figure import FILE_ENDINGS, file_content, plain, tally
     from gpexplore.studies.papers.journal import Journal
     from gpexplore.studies.papers.materials import data_at_hand
@@ -60,13 +58,20 @@ def main(options: argparse.Namespace) -> None:
     if resumed := sum(journal.get(part) is not None for part in {p for d in designs.values() for p in parts_of(d)}):
         print(f"resumed {resumed:,} rows", file=sys.stderr)
 
-    comparisons = []
     for figure, design in designs.items():
         waiting = sum(journal.get(part) is None for part in parts_of(design))
         rows = with_progress(partial(compute, design, journal), waiting, f"rows of {figure.name}")
         reproduction = Reproduction(figure, design, rows)
-        comparisons.append(reproduction.comparison())
-        files = {out / f"{figure.name}{ending}": file_content(reproduction, ending) for ending in FILE_ENDINGS}
-        write_whole(files | {out / SUMMARY: csv_text(pd.concat(comparisons)).encode()})
+        write_whole({out / f"{figure.name}{ending}": file_content(reproduction, ending) for ending in FILE_ENDINGS})
+        write_whole({out / SUMMARY: _all_comparisons(out)})
         print(f"{figure.name:<19}{plain(tally(reproduction.findings))}", flush=True)
     print(f"Results in {out}; {SUMMARY} sets the published values beside ours.")
+
+
+def _all_comparisons(out: Path) -> bytes:
+    """Those of earlier runs too, as a folder may be filled a few figures at a time."""
+    from gpexplore.studies.papers.catalogue import FIGURES
+
+    paths = (out / f"{name}-{SUMMARY}" for name in FIGURES)
+    tables = [path.read_bytes().partition(b"\n") for path in paths if path.is_file()]
+    return tables[0][0] + b"\n" + b"".join(body for _, _, body in tables)
