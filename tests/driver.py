@@ -10,7 +10,7 @@ from urllib.parse import urlparse
 
 from playwright.sync_api import expect
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 
 # What each figure on the visible page holds, by the figure's name and the kind of mark.
@@ -66,7 +66,7 @@ class Tab:
     def settle(self):
         """Wait until the visible page has stated a current result, or an error, and has no work left."""
         self.page.locator(".headline.result:visible, .headline.error:visible").wait_for()
-        expect(self.page.locator('.page:visible .progress:not([aria-valuenow="100"])')).to_have_count(0)
+        expect(self.page.locator('.progress:not([aria-valuenow="100"]):visible')).to_have_count(0)
         return self
 
     @contextmanager
@@ -95,7 +95,7 @@ class Tab:
     def choose(self, name, label):
         with self.changing():
             self.control(name).get_by_role("combobox").click()
-            self.page.get_by_role("option", name=label, exact=True).click()
+            self.page.get_by_role("menuitem", name=label, exact=True).click()
 
     def nudge(self, name, key="ArrowLeft"):
         """Move a slider by one stop."""

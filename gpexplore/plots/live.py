@@ -7,7 +7,7 @@ import numpy as np
 
 from gpexplore.plots.chart import KINDS, Chart, Mark
 from gpexplore.plots.columns import Columns, layer_columns
-from gpexplore.plots.overlay import glyph_data, kinds_in, overlay, set_axes, set_look
+from gpexplore.plots.overlay import glyph_data, kinds_in, overlay, padded, set_axes, set_look
 from gpexplore.plots.palette import Look
 
 
@@ -27,7 +27,8 @@ class LiveFigure:
         set_axes(self.figure, chart, look, self._chart)
         for kind in KINDS:
             if kind in self.kinds:
-                source, data = self.source(kind), glyph_data(kind, layer_columns(chart, kind, look))
+                source = self.source(kind)
+                data = glyph_data(kind, layer_columns(padded(chart, kind, len(source.data.get("x", ()))), kind, look))
                 if not _same(source.data, data):
                     source.data = data
         self._chart, self._look = chart, look

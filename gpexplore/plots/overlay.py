@@ -1,6 +1,7 @@
 """A chart as a HoloViews overlay, for notebooks, snapshots and the live page."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,7 +17,6 @@ from gpexplore.plots.palette import FAINT, GRID, INK, MUTED, Look
 
 FONT = "Roboto, Helvetica, Arial, sans-serif"
 LIGHT = Look()
-_BLANK = Chart("", "", Axis(), Axis(), [Text(1, 1, "")])
 
 # Each glyph property reads a column, so a layer's style never changes and new data need only be pushed.
 _BINDINGS: dict[type[Mark], dict[str, str]] = {
@@ -56,7 +56,7 @@ def overlay(chart: Chart, look: Look = LIGHT, kinds: Collection[type[Mark]] = ()
     layers = []
     for kind in KINDS:
         if kind in {*kinds, *kinds_in(chart)}:
-            columns = layer_columns(chart, kind, look)
+            columns = layer_columns(padded(chart, kind, 1), kind, look)
             layers.append(_element(kind, columns).opts(hooks=[partial(_bind, kind, columns)], backend="bokeh"))
     return hv.Overlay(layers).opts(
         backend="bokeh",
@@ -75,11 +75,21 @@ def overlay(chart: Chart, look: Look = LIGHT, kinds: Collection[type[Mark]] = ()
     )
 
 
+def padded(chart: Chart, kind: type[Mark], least: int) -> Chart:
+    """With blank marks added. Bokeh fails on some layers if they are empty, or lose rows while the axes move."""
+    own = [mark for mark in chart.marks if type(mark) is kind]
+    missing = max(0, least - sum(np.size(mark.x) if isinstance(mark, Text) else 1 for mark in own))
+    blanks: dict[type[Mark], list[Mark]] = {
+        Text: [Text(np.full(missing, chart.x.low), chart.y.low, "")],
+        Line: [Line([], [])] * missing,
+        Band: [Band([], [], [])] * missing,
+    }
+    return replace(chart, marks=[*own, *blanks.get(kind, [])])
+
+
 def glyph_data(kind: type[Mark], columns: Columns) -> Columns:
     """The columns in the units that Bokeh's glyphs take."""
     if kind is Text:
-        if not columns["text"]:  # Bokeh reads the font from the first row, and fails without one
-            columns = layer_columns(_BLANK, Text, LIGHT)
         return columns | {"size": [f"{size:.0f}px" for size in columns["size"]], "dy": -columns["dy"]}
     if kind is Band:  # polygons without holes
         return columns | {name: [[[ring.tolist()]] for ring in columns[name]] for name in ("x", "y")}

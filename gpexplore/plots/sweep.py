@@ -39,8 +39,6 @@ MOST_PANELS = 6
 LETTERS = 84
 LABEL_LETTERS = 18
 PANEL_GAP = 0.12
-# Blanks make up this number: Bokeh fails if a live text layer loses rows while its axes move.
-TEXT_ROWS = 210
 # Not INK and PAPER, which swap in the dark look while the heat map's colours stay.
 _ON_LIGHT, _ON_DARK = "#12202e", "#fefefe"
 _RAMP = [f"#{r:02x}{g:02x}{b:02x}" for r, g, b, _ in colormaps["viridis"](np.linspace(0.05, 0.97, 128), bytes=True)]
@@ -53,8 +51,6 @@ def sweep_chart(surface: Surface, measure: str, heat: bool = False, message: str
     x, y, marks, reading = drawing.heat_map() if heat or too_many else drawing.lines()
     if message and not drawing.known:
         marks.append(Text((x.low + x.high) / 2, (y.low + y.high) / 2, message, MUTED, align="center", size=15))
-    texts = sum(np.size(np.asarray(mark.x)) for mark in marks if isinstance(mark, Text))
-    marks.append(Text(np.full(max(0, TEXT_ROWS - texts), x.low), y.low, ""))
     names = [_name(name) for name in surface.axes]
     symbol = MEASURES[measure].symbol
     title = f"{symbol.capitalize() if len(symbol) > 2 else symbol} by {_joined(names)}"

@@ -26,7 +26,9 @@ class SettingSet(param.Parameterized):
         for name in values:
             if name not in given:
                 _check_default(self.declared()[name], values[name])
-        super().__init__(name=type(self).__name__, **values)
+        # Param takes its time over each value that it is given, and most are the declared default.
+        declared = self.declared()
+        super().__init__(**{name: value for name, value in values.items() if value != declared[name].default})
         self.given: Settings = MappingProxyType(converted)
         self.settings: Settings = MappingProxyType({name: resolver[name] for name in resolver})
         self._key = tuple(values.values())

@@ -21,8 +21,8 @@ from gpexplore.ui.page import Page
 from gpexplore.ui.runner import Runner
 from gpexplore.ui.session import Fields, Session
 from gpexplore.ui.takeaway import SCRIPT, script_for, takeaway_buttons
-from gpexplore.ui.view import View, query_text, read_setting, read_view
-from gpexplore.ui.widgets import Control
+from gpexplore.ui.view import POPULATION_CHOICES, View, query_text, read_view
+from gpexplore.ui.widgets import Control, option_control
 
 
 class ScenarioPage(Page):
@@ -89,8 +89,11 @@ class ScenarioPage(Page):
         }
 
     def start(self) -> None:
-        if not self.board:  # data may have been loaded since
-            self.view = self._with_data(self.view, newest_only=True)
+        if self.session.loaded and any(problem.setting == "genotypes" for problem in self._problems):
+            # The data that the link asked for have been loaded since.
+            newest = [*self.session.sources.values()][-1]
+            self.view = replace(self.view, given={**self.view.given, "genotypes": newest})
+            self._problems = []
         self.banner.outdate()
         for card in self._cards.values():
             card.outdate()
@@ -110,24 +113,16 @@ class ScenarioPage(Page):
             self.session.soon(self._restart)
 
     def set_setting(self, name: str, value: Any) -> None:
-        try:
-            value = read_setting(name, value, self.session.sources)
-        except UserError as error:
-            self._show_controls([error])
-            return
         if name == "model":
             self.change(replace(self.view, models=(value,)))
             return
-        view = replace(self.view, given={**self.view.given, name: value})
-        if name in ("n", "offspring"):  # in a pedigree, each follows from the other
-            view = view.without("offspring" if name == "n" else "n")
-        if name not in ("population", "design", "genotypes"):
-            self.change(view)
+        try:
+            view = self.view.with_setting(name, value, self._population_of(View()), self.session.sources)
+        except UserError as error:
+            self._show_controls([error])
             return
-        # Another population has other limits, and what was chosen for the last one should not stand in its way.
-        if "n" in POPULATIONS[self._population_of(view)].defaults:
-            view = view.without("n").without("offspring")
-        view, dropped = self._settled(self._with_data(view), keep=name)
+        # What was chosen for the last population should not stand in the way of the next.
+        view, dropped = self._settled(view, keep=name) if name in POPULATION_CHOICES else (view, [])
         labels = [Scenario.declared()[problem.setting or ""].label for problem in dropped]
         self.change(view, [f"Reset to suit these genotypes: {', '.join(labels)}."] if labels else [])
 
@@ -148,21 +143,11 @@ class ScenarioPage(Page):
 
     def _option_widget(self, name: str, width: int) -> Any:
         parameter = self.kind.option_set.declared()[name]
-        layout = {"margin": (4, 0, 0, 8), "styles": {"flex": f"0 0 calc({width}px * var(--scale))", "min-width": "0"}}
-        self._option_controls[name] = Control(parameter, parameter.default, self.set_option, self.session, **layout)
+        self._option_controls[name] = option_control(parameter, width, self.set_option, self.session)
         return self._option_controls[name].widget
 
     def _population_of(self, view: View) -> str:
         return {**self.kind.preset, **view.given, **self.kind.fixed}.get("population", Scenario.population)
-
-    def _with_data(self, view: View, newest_only: bool = False) -> View:
-        """With the newest data set where the population needs one, and with none where it does not."""
-        if "genotypes" not in POPULATIONS[self._population_of(view)].settings:
-            return view.without("genotypes")
-        if "genotypes" in view.given or (newest_only and not self.session.loaded):
-            return view
-        self._problems = []
-        return replace(view, given={**view.given, "genotypes": [*self.session.sources.values()][-1]})
 
     def _board_of(self, view: View) -> Board:
         board = self.kind(view.given, view.models, view.options, view.pins)

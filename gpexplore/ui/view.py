@@ -12,10 +12,13 @@ from gpexplore.scenario.base import SettingSet
 from gpexplore.scenario.files import check_format
 from gpexplore.scenario.sources import Source
 from gpexplore.scenario.values import as_text, plain
+from gpexplore.simulation.populations import POPULATIONS
 from gpexplore.ui.hosting import HOSTING
 from gpexplore.ui.session import Fields
 
 MAX_PINS = 3
+# The settings that bring other genotypes, with other limits.
+POPULATION_CHOICES = ("population", "design", "genotypes")
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,20 @@ class View:
     def without(self, name: str) -> "View":
         given = {other: value for other, value in self.given.items() if other != name}
         return replace(self, given=given, models=() if name == "model" else self.models)
+
+    def with_setting(self, name: str, value: Any, usual_population: str, sources: Mapping[str, Source]) -> "View":
+        """After the user has set one control: with what that implies, and without what it outdates."""
+        view = replace(self, given={**self.given, name: read_setting(name, value, sources)})
+        if name in ("n", "offspring"):  # in a pedigree, each follows from the other
+            return view.without("offspring" if name == "n" else "n")
+        if name not in POPULATION_CHOICES:
+            return view
+        entry = POPULATIONS[view.given.get("population", usual_population)]
+        if "n" in entry.defaults:
+            view = view.without("n").without("offspring")
+        if "genotypes" not in entry.settings:
+            return view.without("genotypes")
+        return replace(view, given={"genotypes": [*sources.values()][-1], **view.given})
 
     @classmethod
     def of_keywords(cls, keywords: Settings) -> "View":

@@ -87,6 +87,14 @@ class Control:
             self._session.later(REST_SECONDS, lambda: self._commit() if self.widget.value == event.new else None)
 
 
+def option_control(
+    parameter: param.Parameter, width: int, changed: Callable[[str, Any], None], session: Session
+) -> Control:
+    """For a choice about what is drawn, to stand in a card's heading."""
+    styles = {"flex": f"0 0 calc({width}px * var(--scale))", "min-width": "0"}
+    return Control(parameter, parameter.default, changed, session, margin=(4, 0, 0, 8), styles=styles)
+
+
 def _kind_of(parameter: param.Parameter) -> tuple[Any, dict[str, Any]]:
     if parameter.metadata.get("stops"):
         return pmui.DiscreteSlider, {"margin": (2, 16, 0, 16)}

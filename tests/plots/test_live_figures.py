@@ -1,5 +1,6 @@
 import holoviews as hv
 import numpy as np
+import pandas as pd
 import pytest
 
 from gpexplore import Scenario, plots, run
@@ -22,12 +23,11 @@ def charts_of(page, **settings):
 
 def drawn(live):
     figure = live.figure
-    layers = {
-        renderer.name: {
-            name: str(np.asarray(column, object).tolist()) for name, column in renderer.data_source.data.items()
-        }
-        for renderer in figure.renderers
-    }
+    layers = {}
+    for renderer in figure.renderers:
+        rows = pd.DataFrame({name: list(column) for name, column in renderer.data_source.data.items()})
+        blank = rows.text == "" if "text" in rows else rows.get("x", rows.iloc[:, 0]).map(np.size) == 0
+        layers[renderer.name] = rows[~blank].map(lambda cell: np.asarray(cell).tolist()).to_csv(index=False)
     axes = [(axis.axis_label, list(axis.ticker.ticks), axis.major_label_text_color) for axis in figure.axis]
     return layers, axes, [(span.start, span.end) for span in (figure.x_range, figure.y_range)]
 

@@ -15,9 +15,7 @@ from gpexplore.io.outputs import csv_text
 from gpexplore.runtime.steps import SHARED_CACHE, Step
 from gpexplore.studies.run import score_replicate
 from gpexplore.studies.sweep import pools, run_cells
-from gpexplore.studies.sweep.cells import Cells
 from gpexplore.studies.sweep.dispatch import DIED
-from gpexplore.studies.sweep.draft import checked_draft
 from gpexplore.studies.sweep.engine import fill
 from gpexplore.studies.sweep.grid import Grid
 from gpexplore.studies.sweep.ranges import split_values
@@ -103,11 +101,6 @@ def test_a_bad_grid_is_refused_before_any_work(tmp_path, values, message):
     with pytest.raises(UserError, match=message):
         sweep(SMALL, out=tmp_path / "sweep.csv", **values)
     assert not list(tmp_path.iterdir())
-
-
-@pytest.mark.parametrize("given", [{}, {"population": "pedigree", "model": "ms"}, {"population": "structured"}])
-def test_a_draft_answers_as_its_scenario_does(given):
-    assert Cells([checked_draft(given)], 1).identity == Cells([Scenario(**given)], 1).identity
 
 
 def test_a_failing_cell_is_reported_and_tried_again_on_resuming(tmp_path, monkeypatch):

@@ -12,7 +12,6 @@ from gpexplore.scenario import Scenario
 from gpexplore.scenario.analysis import map_notes
 from gpexplore.scenario.values import as_text
 from gpexplore.studies.sweep.cells import SETTINGS, Cells
-from gpexplore.studies.sweep.draft import checked_draft
 
 MAX_CELLS = 1_000_000
 MAX_ROWS = 20_000_000
@@ -61,8 +60,8 @@ class Grid:
         def scenarios() -> Iterator[Scenario]:
             for values in product(*self.axes.values()):
                 current.update(zip(self.axes, values, strict=True))
-                self._check(draft := checked_draft(self.base | current))
-                yield draft
+                self._check(scenario := Scenario(**self.base | current))
+                yield scenario
 
         try:
             return Cells(scenarios(), math.prod(self.shape), list(self.axes))

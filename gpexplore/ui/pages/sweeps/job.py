@@ -1,0 +1,104 @@
+"""A page's sweep: checked against what the server allows, cut into tasks, and timed."""
+
+import math
+import time
+from functools import lru_cache, partial
+
+import numpy as np
+
+from gpexplore.plots.sweep import MOST_PANELS
+from gpexplore.runtime.errors import UserError
+from gpexplore.runtime.registry import Settings
+from gpexplore.studies.sweep.cost import row_seconds
+from gpexplore.studies.sweep.grid import Grid, axis_values
+from gpexplore.studies.sweep.ranges import split_values
+from gpexplore.studies.sweep.surface import Surface
+from gpexplore.studies.sweep.table import Table
+from gpexplore.studies.sweep.work import attempt
+from gpexplore.studies.tasks import Plan
+from gpexplore.ui.hosting import HOSTING
+from gpexplore.ui.pages.sweeps.axes import Axes
+
+MOST_VALUES = (100, 100, MOST_PANELS)
+PAGE_CELLS, PAGE_ROWS = 1000, 50_000
+SHARED_CELLS, SHARED_ROWS, SHARED_SECONDS = 200, 2000, 300
+# How much measured time weighs as much as the forecast.
+TRUST_SECONDS = 1.0
+
+
+def limits() -> tuple[int, int]:
+    return (SHARED_CELLS, SHARED_ROWS) if HOSTING.shared else (PAGE_CELLS, PAGE_ROWS)
+
+
+def limit_text() -> str:
+    host = "This shared server" if HOSTING.shared else "This page"
+    work = f", or {SHARED_SECONDS // 60} minutes' work" * HOSTING.shared
+    return "{} takes up to {:,} cells and {:,} rows (cells × simulated traits){}.".format(host, *limits(), work)
+
+
+def read_axes(axes: Axes) -> dict[str, list[object]]:
+    return {
+        name: axis_values(name, split_values(name, text, most))
+        for (name, text), most in zip(axes.items(), MOST_VALUES, strict=False)
+    }
+
+
+class SweepJob:
+    """Tasks write to `table` as they end, so that a cancelled sweep keeps its rows and can go on."""
+
+    def __init__(self, base: Settings, axes: Axes) -> None:
+        values, (most_cells, most_rows) = read_axes(axes), limits()
+        too_large = UserError(f"{limit_text()} Run a larger sweep with the command, on your own machine.")
+        count = math.prod(map(len, values.values()))
+        if count > most_cells or ("replicates" not in axes and count * base.get("replicates", 1) > most_rows):
+            raise too_large
+        self.grid = Grid(base, values, HOSTING.check)
+        self.cells = self.grid.cells
+        if self.cells.rows > most_rows:
+            raise too_large
+        self._seconds = row_seconds(self.cells)
+        if HOSTING.shared and self._seconds.sum() > SHARED_SECONDS:
+            raise too_large
+        self.table = Table(self.cells)
+        self._ended = np.zeros(self.cells.rows, bool)
+        self._started, self._forecast_at_start, self._pace = 0.0, 0.0, 1.0
+
+    @property
+    def ended(self) -> int:
+        return int(self._ended.sum())
+
+    @property
+    def finished(self) -> bool:
+        return bool(self._ended.all())
+
+    def surface(self) -> Surface:
+        return Surface.of(self.grid, self.table)
+
+    def plan(self) -> Plan:
+        scenario_of = lru_cache(maxsize=None)(self.cells.scenario)
+
+        def score(row: int) -> None:
+            cell, replicate = int(self.cells.cell_of_row[row]), int(self.cells.replicate_of_row[row])
+            self.table.add(row, attempt(scenario_of(cell), replicate))
+            self._ended[row] = True
+
+        self._started, self._forecast_at_start = time.monotonic(), self._forecast()
+        rows = self.cells.order[~self._ended[self.cells.order]].tolist()
+        return Plan({row: partial(score, row) for row in rows[:1]}, {row: partial(score, row) for row in rows[1:]})
+
+    def seconds_left(self, running: bool) -> float:
+        left = self._forecast()
+        if running:
+            taken, foreseen = time.monotonic() - self._started, self._forecast_at_start - left
+            self._pace = (taken + TRUST_SECONDS) / (foreseen + TRUST_SECONDS)
+        return self._pace * left
+
+    def _forecast(self) -> float:
+        return float(self._seconds[~self._ended].sum())
+
+
+def duration(seconds: float) -> str:
+    """As precise as an estimate deserves."""
+    if seconds < 55:
+        return f"about {max(1, round(seconds)) if seconds < 10 else 5 * round(seconds / 5)} s"
+    return f"about {round(seconds / 60)} min" if seconds < 5400 else f"about {seconds / 3600:,.0f} h"
