@@ -17,7 +17,7 @@ from gpexplore.studies.papers.claims import Verdict
 
 
 def section(name: str, path: Path) -> str:
-    table = pd.read_csv(path, dtype={"published": str}).fillna({"caveat": ""})
+    table = pd.read_csv(path, dtype={"published": str, "caveat": str}).fillna({"caveat": ""})
     lines = [f"### `{name}`: {FIGURES[name].title}", "", f"{table.sizes[0]}. {table.caveat[0]}".strip(), ""]
     stated = table[table.verdict != Verdict.UNPUBLISHED]
     if stated.empty:
