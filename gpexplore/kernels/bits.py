@@ -61,6 +61,23 @@ def add_shared_bits(rows: Words, start: int, stop: int, weight: float, total: Fl
 
 
 @kernel
+def add_filled_products(
+    calls: Array, mean: Floats, marker: Ints, individual: Ints, first_of: Ints, total: Floats, chosen: Ints
+) -> None:
+    """For each chosen missing call, add its marker's mean × (the calls, with half that mean where missing) to its row.
+
+    Missing calls are listed by `marker` and `individual`, those of marker j from first_of[j].
+    """
+    for missing in chosen:
+        j = marker[missing]
+        row, known, fill = total[individual[missing]], calls[j], mean[j]
+        for i in range(row.shape[0]):
+            row[i] += fill * np.int32(known[i])
+        for other in range(first_of[j], first_of[j + 1]):
+            row[individual[other]] += 0.5 * fill * fill
+
+
+@kernel
 def plane_sums(bits: Words, rows: Ints, members: Words, byte_sums: Floats, counts: Ints, sums: Floats) -> None:
     """For each marker and plane, count its `members` and sum their values.
 

@@ -1,9 +1,12 @@
 """The one place that sets compiler options."""
 
+import platform
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 import numba
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -19,6 +22,13 @@ def kernel(function: F) -> F:
 def summing_kernel(function: F) -> F:
     """A kernel whose floating-point sums may be reordered into vector instructions."""
     return numba.njit(fastmath={"reassoc", "contract"}, **_OPTIONS)(function)
+
+
+@cache
+def has_vector_popcount() -> bool:
+    """ARM has one, and x86 only from AVX-512 on."""
+    features = numba.config.CPU_FEATURES if numba.config.CPU_NAME else get_host_cpu_features()
+    return "+avx512vpopcntdq" in (features or "") or platform.machine().lower() in ("arm64", "aarch64")
 
 
 @intrinsic

@@ -3,6 +3,7 @@ import pytest
 from naive_fit import KINDS, packed, random_calls, relationships
 from numpy.testing import assert_allclose
 
+from gpexplore.genetics import bit_product
 from gpexplore.genetics.grm import GRMS, relationship_kernel
 from gpexplore.genetics.kernel import hadamard_square
 from gpexplore.models.epistasis import pair_kernel
@@ -26,8 +27,16 @@ def test_the_matrix_is_the_plain_cross_product(grm, kind, m, n):
     assert_allclose(kernel.between(np.array([4, 1]), np.arange(3)), expected[[4, 1], :3], atol=1e-11)
 
 
-def test_a_genome_longer_than_one_chunk_of_bits():
-    calls = random_calls(np.random.default_rng(1), 33_001, 13)
+@pytest.mark.parametrize("by_lookup", [False, True])
+@pytest.mark.parametrize("missing", [0, 0.02])
+@pytest.mark.parametrize(("m", "n", "values"), [(33_001, 13, [0, 1, 2]), (2500, 300, [0, 1, 2]), (129, 65, [0, 2])])
+def test_both_ways_of_counting_bits_with_and_without_missing_calls(monkeypatch, by_lookup, missing, m, n, values):
+    monkeypatch.setattr(bit_product, "LOOKUP_PAYS_FROM", 0)
+    monkeypatch.setattr(bit_product, "has_vector_popcount", lambda: not by_lookup)
+    rng = np.random.default_rng(1)
+    calls = np.where(rng.random((m, n)) < missing, np.nan, rng.choice(values, (m, n)))
+    calls[:, :2] = 0, 2
+    assert bit_product.suits_bits(packed(calls))
     assert_allclose(kernel_of(packed(calls), "vanraden").dense(), relationships(calls), atol=1e-11)
 
 
