@@ -4,6 +4,9 @@ import pytest
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
+# The slow statistical suite runs only by name: pytest tests/verification
+collect_ignore = ["verification"]
+
 
 @pytest.fixture(scope="session")
 def shared():

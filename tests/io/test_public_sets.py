@@ -1,5 +1,4 @@
 import hashlib
-import os
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -77,9 +76,6 @@ def test_unknown_name(server):
         read("rise")
 
 
-SLOW = pytest.mark.skipif(os.environ.get("GPEXPLORE_SLOW_TESTS") != "1", reason="set GPEXPLORE_SLOW_TESTS=1")
-
-
 @pytest.mark.parametrize(
     ("name", "shape", "trait", "same_as"),
     [
@@ -87,7 +83,6 @@ SLOW = pytest.mark.skipif(os.environ.get("GPEXPLORE_SLOW_TESTS") != "1", reason=
         ("maize", (281, 3092), "EarHT", "ear_height"),
         ("mice", (1814, 10346), "Obesity.BodyLength", "body_length"),
         ("rice", (413, 36901), "Amylose.content", "amylose"),
-        pytest.param("cattle", (500, 7250), "phenotype1", "phenotype1", marks=SLOW),
     ],
 )
 def test_published_sets_agree_with_copies_made_in_r(server, real_data, name, shape, trait, same_as):

@@ -1,0 +1,10 @@
+import pytest
+
+from gpexplore.runtime.threads import serial_blas
+
+
+@pytest.fixture(autouse=True)
+def one_blas_thread():
+    """These matrices are small, and idle BLAS threads would spin."""
+    with serial_blas():
+        yield
