@@ -30,7 +30,7 @@ async def changes(address: str) -> None:
     for title, query, name, values in CASES:
         student = Student(address, 0)
         await student.open(query)
-        await asyncio.sleep(8)
+        await asyncio.sleep(3)
         first, whole = [], []
         for value in values:
             started = time.perf_counter()

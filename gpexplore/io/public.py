@@ -127,13 +127,21 @@ def cache_folder() -> Path:
     return Path(os.environ.get("GPEXPLORE_CACHE") or pooch.os_cache("gpexplore")).expanduser()
 
 
+def is_cached(name: str) -> bool:
+    return dataset_in(_folder_of(name)) is not None
+
+
+def _folder_of(name: str) -> Path:
+    return cache_folder() / f"public-{CACHE_VERSION}" / name
+
+
 def fetch_public(name: str) -> DatasetFiles:
     """The set's files in the cache; only the first call needs the network."""
     if name not in PUBLIC_SETS:
         raise UserError(
             f"There is no public set {name}.{did_you_mean(name, PUBLIC_SETS)} The sets are {', '.join(PUBLIC_SETS)}."
         )
-    folder = cache_folder() / f"public-{CACHE_VERSION}" / name
+    folder = _folder_of(name)
     try:
         if dataset_in(folder) is None:
             _build(name, folder)

@@ -6,7 +6,7 @@ from gpexplore.models.terms import MODELS
 from gpexplore.plots.chart import Axis, Boxes, Chart, Dots, Line, Mark, Text, axis_around, category_axis, number
 from gpexplore.plots.palette import AMBER, BLUE, FAINT, GREEN, INK, MUTED, PAPER, SLATE, VERMILION, series_color
 from gpexplore.plots.series import Series, legend
-from gpexplore.runtime.arrays import Bools, Floats
+from gpexplore.runtime.arrays import Bools, Floats, Ints
 from gpexplore.studies.inheritance import KINDS, Family
 
 TREE_TITLE, SEGMENTS_TITLE = "Pedigree", "Founder segments"
@@ -23,7 +23,7 @@ def tree_chart(family: Family, individual: int) -> Chart:
     shown = np.flatnonzero(np.isfinite(x))
     last = int(generation.max())
 
-    def edges(children: np.ndarray, color: str, width: float, alpha: float) -> Line:
+    def edges(children: Ints, color: str, width: float, alpha: float) -> Line:
         children = children[pedigree.sire[children] >= 0]
         path = np.column_stack([pedigree.sire[children], children, pedigree.dam[children], children])
         ends = np.array([x[path], -generation[path]], float)
@@ -31,7 +31,7 @@ def tree_chart(family: Family, individual: int) -> Chart:
         return Line(ends[0].ravel(), ends[1].ravel(), color, width, alpha=alpha)
 
     picked = shown == individual
-    marks = [
+    marks: list[Mark] = [
         edges(shown, FAINT, 0.6, 0.35),
         edges(np.flatnonzero(line), BLUE, 1.6, 0.9),
         Dots(
@@ -127,10 +127,12 @@ def split_chart(family: Family, individual: int) -> Chart:
     x = Axis("", x.low, x.high + 1.05, x.ticks)
     width = 0.84 / len(parts)
     marks: list[Mark] = [Line([x.low, 1.5], [0, 0], MUTED, 1)]
-    for index, (label, values) in enumerate(parts.items()):
+    for index, (label, heights) in enumerate(parts.items()):
         left = np.arange(2) - 0.42 + index * width
-        tips = [f"{label}: {number(value, 2)}" for value in values]
-        marks.append(Boxes(left, 0, left + 0.9 * width, values, columns[label][1], outline=columns[label][1], tip=tips))
+        tips = [f"{label}: {number(value, 2)}" for value in heights]
+        marks.append(
+            Boxes(left, 0, left + 0.9 * width, heights, columns[label][1], outline=columns[label][1], tip=tips)
+        )
     marks += legend([Series(label, color, "square") for label, (_, color) in columns.items()], x, y, 0.7, 0.13)
     table = [{"source": label, "parent_average": pa, "mendelian_sampling": ms} for label, (pa, ms) in parts.items()]
     return Chart(SPLIT_TITLE, f"No. {individual + 1}: true beside predicted", x, y, marks, table)

@@ -2,19 +2,37 @@
 
 from typing import Any
 
-import holoviews as hv
 import numpy as np
+from bokeh import models, plotting
 
-from gpexplore.plots.chart import KINDS, Chart, Mark
-from gpexplore.plots.columns import Columns, layer_columns
-from gpexplore.plots.overlay import glyph_data, kinds_in, overlay, padded, set_axes, set_look
+from gpexplore.plots.chart import KINDS, Band, Boxes, Chart, Dots, Heat, Line, Mark, Text
+from gpexplore.plots.columns import Columns
+from gpexplore.plots.glyphs import dress, glyph_data, glyph_style, kinds_in, set_axes, set_look
 from gpexplore.plots.palette import Look
+
+_GLYPHS = {
+    Heat: models.ImageRGBA, Band: models.MultiPolygons, Boxes: models.Quad,
+    Line: models.MultiLine, Dots: models.Scatter, Text: models.Text,
+}  # fmt: skip
 
 
 class LiveFigure:
+    """Made without HoloViews, whose rendering would cost each arriving student a quarter of a second."""
+
     def __init__(self, chart: Chart, look: Look, kinds: set[type[Mark]]) -> None:
         self.kinds = kinds | kinds_in(chart)
-        self.figure: Any = hv.renderer("bokeh").get_plot(overlay(chart, look, self.kinds, titled=False)).state
+        scales = {
+            f"{name}_axis_type": "log" if axis.log else "linear" for name, axis in (("x", chart.x), ("y", chart.y))
+        }
+        self.figure: Any = plotting.figure(
+            x_range=(1, 2), y_range=(1, 2), tools=[], toolbar_location=None, sizing_mode="stretch_both", **scales
+        )
+        for kind in KINDS:
+            if kind in self.kinds:
+                source = models.ColumnDataSource(glyph_data(chart, kind, look))
+                glyph = _GLYPHS[kind](**glyph_style(kind))
+                self.figure.add_glyph(source, glyph, name=kind.__name__, selection_glyph=None, nonselection_glyph=None)
+        dress(self.figure, chart, look)
         self._chart, self._look = chart, look
 
     def can_show(self, chart: Chart) -> bool:
@@ -28,7 +46,7 @@ class LiveFigure:
         for kind in KINDS:
             if kind in self.kinds:
                 source = self.source(kind)
-                data = glyph_data(kind, layer_columns(padded(chart, kind, len(source.data.get("x", ()))), kind, look))
+                data = glyph_data(chart, kind, look, len(source.data.get("x", ())))
                 if not _same(source.data, data):
                     source.data = data
         self._chart, self._look = chart, look

@@ -1,6 +1,7 @@
 """The dilution curve, heritability beside accuracy, and the sentence that sums up mapping."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -63,7 +64,9 @@ def dilution_chart(study: MappingStudy, results: Results) -> Chart:
             Dots(count, current.mean, AMBER, "diamond", 17, outline=PAPER, tip=f"Your selection: {current.mean:.3f}")
         )
     marks.append(end_labels(labels, last, y, 0.085, 12))
-    table = [{"selected": count, "r2": found.mean, "se": found.se} for count, found in honest.items()]
+    table: list[dict[str, Any]] = [
+        {"selected": count, "r2": found.mean, "se": found.se} for count, found in honest.items()
+    ]
     if study.with_leak:
         table = [row | {"leaked_not_an_accuracy": leaks[row["selected"]].mean} for row in table]
     table += [{"baseline": name, "r2": found.mean, "se": found.se} for name, found in baselines.items()]
@@ -105,7 +108,7 @@ def mapping_headline(study: MappingStudy, results: Results) -> Sentence | None:
         Span(number(estimate(values.values()).mean, 2), color)
         for values, color in ((chosen, BLUE), (everything, MUTED), (truth, GREEN))
     )
-    ending = ["; the true loci give ", best, "."]
+    ending: Sentence = ["; the true loci give ", best, "."]
     if not RULES[scenario.markers].selects:
         return ["Without mapping, all markers give r² = ", plain, *ending]
     if not study.by_pairs and _mean(results, scenario, "empty_folds").mean == 1:

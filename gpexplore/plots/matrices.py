@@ -92,7 +92,8 @@ def _signed(value: float, digits: int) -> str:
 
 
 def comparison_table(study: MatrixStudy, results: Results) -> Table:
-    gains, rows, table = _gains(study, results), [], []
+    gains, table = _gains(study, results), []
+    rows: list[list[Any]] = []
     for name, each in study.high_ld.items():
         fitted = {
             m: estimate(by_replicate(results, ("whole", each), m).values()).mean for m in ("var_g", "var_e", "h2")
@@ -153,7 +154,7 @@ def comparison_headline(study: MatrixStudy, results: Results) -> Sentence | None
     lead = f"{matrix_series(first).label}'s ĥ² is off by "
     # The gap in bias counts only if it shows in the paired estimates themselves.
     if biases[first].differs_from_zero and paired_difference(errors[first], errors[closest]).differs_from_zero:
-        bias = [
+        bias: Sentence = [
             lead,
             shown(first, biases[first].mean, 2),
             f", {matrix_series(closest).label} by ",

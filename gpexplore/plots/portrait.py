@@ -46,7 +46,7 @@ def ld_chart(linkage: Linkage, with_fit: bool = False) -> Chart:
         unit, per_morgan = "bp", BP_PER_MORGAN
     distance = decay.morgans * per_morgan
     x = linear_axis(f"Marker distance ({unit})", 0, 1.02 * distance[-1], 4)
-    rate, morgans = fit_decay_rate(decay) or 0.0, np.linspace(0, 1, 60) ** 2 * decay.morgans[-1]
+    rate, morgans = (with_fit and fit_decay_rate(decay)) or 0.0, np.linspace(0, 1, 60) ** 2 * decay.morgans[-1]
     fitted = (morgans, exponential(morgans, rate, decay.n)) if with_fit else None
     curves = [
         ("expected", linkage.expected, INK, "dashed"),

@@ -6,6 +6,7 @@ from gpexplore.models.scores import slope
 from gpexplore.plots.chart import Axis, Chart, Dots, Line, Mark, Text, axis_around, linear_axis, message_chart, number
 from gpexplore.plots.palette import AMBER, BLUE, FAINT, GREEN, INK, MUTED, SLATE, VERMILION
 from gpexplore.plots.series import EndLabel, Series, end_labels, estimate_line
+from gpexplore.runtime.arrays import Ints
 from gpexplore.studies.estimates import Estimate, estimate
 from gpexplore.studies.portrait import some_individuals
 from gpexplore.studies.scans import Manhattan, Outcomes, PairMap
@@ -50,7 +51,7 @@ def pair_map_chart(pairs: PairMap | None, chosen: int = 1) -> Chart:
     found, true = pairs.places[pairs.found], pairs.places[pairs.true]
     tips = [f"Rank {rank}: −log₁₀ P = {height:.1f}" for rank, height in enumerate(pairs.heights, start=1)]
     shown = pairs.places[_pair(pairs, chosen)]
-    marks = [
+    marks: list[Mark] = [
         Dots(true[:, 0], true[:, 1], AMBER, "square", 9, 0, AMBER, "True pair", count + 1 + np.arange(len(true))),
         Dots(found[:, 0], found[:, 1], np.where(hit, GREEN, FAINT), size=6, tip=tips, key=1 + np.arange(count)),
         Dots(shown[0], shown[1], INK, size=15, alpha=0, outline=INK),
@@ -107,6 +108,6 @@ def bias_chart(outcomes: Outcomes) -> Chart:
     return Chart(BIAS_TITLE, reading, x, y, marks, {"predicted": predicted, "phenotype": observed})
 
 
-def _pair(pairs: PairMap, chosen: int) -> np.ndarray:
+def _pair(pairs: PairMap, chosen: int) -> Ints:
     both = np.concatenate([pairs.found, pairs.true])
     return both[min(chosen, len(both)) - 1]

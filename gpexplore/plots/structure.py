@@ -58,6 +58,11 @@ def structure_chart(structure: Structure, by_trait: bool, tested: Collection[int
     in_test = np.isin(everyone + 1, list(tested))
     marks.append(Dots(scores[in_test, 0], scores[in_test, 1], size=8, alpha=0, outline=INK))
     reading = f"The {in_test.sum()} ringed are the test set" if in_test.any() else "Draw around dots to test them"
-    table = {"individual": everyone + 1, "pc1": scores[:, 0], "pc2": scores[:, 1], "cluster": structure.cluster + 1}
+    table: dict[str, Array] = {
+        "individual": everyone + 1,
+        "pc1": scores[:, 0],
+        "pc2": scores[:, 1],
+        "cluster": structure.cluster + 1,
+    }
     table |= {"phenotype": structure.phenotype, "tested": in_test}
     return Chart(PCA_TITLE, reading, *pca_axes(structure.components), marks, table, grid=False)

@@ -11,7 +11,7 @@ from gpexplore.runtime.registry import Settings, arguments_for
 T = TypeVar("T", covariant=True)
 V = TypeVar("V")
 
-SHARED_CACHE = ByteCache(limit=768 * 2**20)
+SHARED_CACHE = ByteCache(limit=512 * 2**20)
 
 _lock = threading.RLock()
 

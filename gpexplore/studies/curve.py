@@ -73,15 +73,18 @@ class Curve:
 
 def plan_curves(curves: Sequence[Curve], theory_of: Curve | None = None) -> Plan:
     plan = Plan()
+    points = sorted(((point, curve) for curve in curves for point in curve.points.values()), key=lambda pair: pair[0].n)
+    sizes = sorted({point.n for point, _ in points})
+    # With several models, a first picture through every other size keeps up with a slider.
+    early = {*sizes[:: 2 if len(curves) > 2 else 1], *(curve.scenario.n for curve in curves)}
     for replicate in range(max(curve.scenario.replicates for curve in curves)):
-        points = [(point, curve) for curve in curves for point in curve.points.values()]
-        for point, curve in sorted(points, key=lambda pair: pair[0].n):
+        for point, curve in points:
             if replicate < point.replicates:
                 task = partial(score_replicate, point, replicate)
-                tasks = plan.rest if replicate else plan.first
+                tasks = plan.first if not replicate and point.n in early else plan.rest
                 tasks[point, replicate] = task if point is curve.scenario else optional(task)
     for point in theory_of.points.values() if theory_of else ():
-        plan.first["theory", point] = optional(partial(expected_accuracy, point))
+        (plan.first if point.n in early else plan.rest)["theory", point] = optional(partial(expected_accuracy, point))
     return plan
 
 

@@ -3,14 +3,16 @@
 import shlex
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from gpexplore.io.dataset import DatasetFiles, ReadOptions
 from gpexplore.io.public import PUBLIC_SETS, fetch_public
 from gpexplore.runtime.cache import ByteCache
+from gpexplore.runtime.registry import Settings
 from gpexplore.runtime.steps import SHARED_CACHE
 from gpexplore.scenario import Analysis
 from gpexplore.scenario.sources import PUBLIC_PREFIX, Source, files_source, private_source
-from gpexplore.scenario.values import as_text
+from gpexplore.scenario.values import as_text, plain
 from gpexplore.studies.example import EXAMPLE, example_source
 from gpexplore.studies.observations import Columns
 
@@ -40,6 +42,20 @@ class Origin:
             if text:
                 words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
         return shlex.join(words)
+
+    def script(self, columns: Columns, given: Settings) -> str:
+        """The same analysis in Python."""
+        keywords = {"marker_map" if name == "map" else name: value for name, value in self.options}
+        if public := keywords.pop("public", None):
+            keywords["genotypes"] = f"{PUBLIC_PREFIX}{public}"
+        keywords |= vars(columns) | {name: plain(value) for name, value in given.items()}
+        lines = [
+            f"    {name}={str(value) if isinstance(value, Path) else value!r},"
+            for name, value in keywords.items()
+            if value not in (None, ())
+        ]
+        ending = [")", "print(prediction.summary)", "print(prediction.table.head(10))", ""]
+        return "\n".join(["from gpexplore import predict", "", "prediction = predict(", *lines, *ending])
 
 
 def files_origin(files: DatasetFiles, reading: ReadOptions) -> Origin:

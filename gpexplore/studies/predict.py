@@ -19,14 +19,16 @@ from gpexplore.models.scores import correlation, held_out, slope
 from gpexplore.models.selection import RULES, pair_scan
 from gpexplore.models.trial import Fold
 from gpexplore.runtime.arrays import Floats
+from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.steps import Step
 from gpexplore.runtime.threads import spread
 from gpexplore.scenario import Analysis
 from gpexplore.scenario.analysis import scans_pairs
-from gpexplore.scenario.sources import Source, files_source
+from gpexplore.scenario.sources import PUBLIC_PREFIX, Source, files_source
 from gpexplore.studies.budget import working_on
 from gpexplore.studies.learning import learning_curve
 from gpexplore.studies.observations import Columns
+from gpexplore.studies.origin import public_source
 from gpexplore.studies.planning import Advice, Outlook, advise, check_target, outlook_of
 from gpexplore.studies.real_trial import RealTrial, SizeCheck, real_trial
 from gpexplore.studies.run import NEAR_ONE
@@ -53,7 +55,7 @@ class Prediction:
 
 def predict(
     genotypes: AnyPath,
-    phenotypes: AnyPath,
+    phenotypes: AnyPath | None = None,
     *,
     trait: str | None = None,
     covariates: Sequence[str] = (),
@@ -64,11 +66,20 @@ def predict(
     target_r: float | None = None,
     **settings: Any,
 ) -> Prediction:
-    """What `gpexplore predict` computes. Other keywords are settings, or reading options such as `id_column`."""
+    """What `gpexplore predict` computes. Other keywords are settings, or reading options such as `id_column`.
+
+    `genotypes` may name a public set with its phenotypes, as in "public:rice" or "public:example".
+    """
     options = ReadOptions(**{field.name: settings.pop(field.name, None) for field in fields(ReadOptions)})
     analysis = Analysis(**settings)
     others = (Path(path) if path else None for path in (phenotypes, marker_map, pedigree))
-    source = files_source(str(genotypes), DatasetFiles(Path(genotypes), *others), options)
+    files, name = DatasetFiles(Path(genotypes), *others), str(genotypes)
+    if not name.startswith(PUBLIC_PREFIX):
+        source = files_source(name, files, options)
+    elif phenotypes or marker_map or pedigree:
+        raise UserError(f"{name} comes with its own phenotypes, map and pedigree; give no files with it.")
+    else:
+        source = public_source(name.removeprefix(PUBLIC_PREFIX))
     named = (covariates,) if isinstance(covariates, str) else tuple(covariates)
     return predict_from(source, Columns(trait, named, weights, groups), analysis, target_r)
 

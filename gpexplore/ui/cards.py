@@ -74,9 +74,11 @@ class Card(pn.viewable.Viewer):
         self._head = markup.html()
         self._reading = markup.html('<p class="reading"></p>')
         self._body = _box(pn.Column, "card-body", [], 1)
-        texts = pn.Column(self._head, self._reading, sizing_mode="stretch_width", min_width=150)
-        top = pn.Row(texts, *controls, sizing_mode="stretch_width", styles={"flex-wrap": "wrap"}) if controls else texts
-        self._frame = card_frame(top, self._body, flex=flex)
+        top = [self._head, self._reading]
+        if controls:
+            texts = pn.Column(*top, sizing_mode="stretch_width", min_width=150)
+            top = [pn.Row(texts, *controls, sizing_mode="stretch_width", styles={"flex-wrap": "wrap"})]
+        self._frame = card_frame(*top, self._body, flex=flex)
         self._frame.css_classes = ["card", f"card-{file_stem(title)}"]
         self._draw_head(title, ("svg", "png", "csv"))
         session.param.watch(lambda event: self.content and self._draw(self.content), "look")
@@ -116,7 +118,9 @@ class Card(pn.viewable.Viewer):
             self._live = LiveFigure(content, look, self._live.kinds if self._live else set())
             self._live.figure.name = file_stem(self._title)
             self._listen(self._live)
-            self._body.objects = [pn.pane.Bokeh(self._live.figure, sizing_mode="stretch_both", margin=0)]
+            self._body.objects = [
+                pn.pane.Bokeh(self._live.figure, sizing_mode="stretch_both", margin=0, autodispatch=False)
+            ]
 
     def _draw_head(self, title: str, formats: Sequence[str]) -> None:
         saves = {kind.upper(): self._session.action((self, kind), partial(self._save, kind)) for kind in formats}

@@ -55,7 +55,8 @@ class LessonGuide:
     def view(self) -> tuple[str, Fields]:
         """The page and the view that go with this point of the lesson."""
         assert self._lesson
-        shown = (self._lesson, *self._lesson.steps)[self._step + bool(self._answer)]
+        views: list[Lesson | Question] = [self._lesson, *self._lesson.steps]
+        shown = views[self._step + bool(self._answer)]
         return shown.page, View.of_keywords(shown.settings).fields()
 
     def start(self) -> None:

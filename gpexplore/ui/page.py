@@ -6,6 +6,7 @@ import panel as pn
 
 from gpexplore.ui import markup
 from gpexplore.ui.banner import Banner
+from gpexplore.ui.cards import Card
 from gpexplore.ui.session import Fields, Session
 
 
@@ -39,6 +40,10 @@ class Page:
     def files(self) -> dict[str, tuple[str, str]]:
         """By label, the name and the text of each file that repeats the present view."""
         return {}
+
+    def cards(self) -> list[Card]:
+        """Those in sight, for a snapshot."""
+        return self.session.cards
 
     def start(self) -> None:
         """The page has come into sight, or has loaded a new view while in sight."""

@@ -1,6 +1,7 @@
 """A page that follows a board live: every change of a control replaces the work under way."""
 
 from collections.abc import Collection, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
@@ -135,9 +136,10 @@ class ScenarioPage(Page):
         self.start()
 
     def _draw(self, board: Board, painters: Painters, results: Results, done: bool) -> None:
-        for name, paint in painters.items():
-            if content := paint(results):
-                self._cards[name].show(content)
+        painted = {self._cards[name]: content for name, paint in painters.items() if (content := paint(results))}
+        with nullcontext() if all(card.content for card in painted) else self.session.adding_models():
+            for card, content in painted.items():
+                card.show(content)
         if headline := board.headline(results):
             self.banner.state(*headline)
 

@@ -1,5 +1,6 @@
 """The web server behind `gpexplore serve`."""
 
+import gc
 import ipaddress
 import os
 import signal
@@ -54,6 +55,8 @@ def serve(
     )
     # Fits run as many short NumPy calls, each of which would otherwise wait 5 ms to get the GIL back.
     sys.setswitchinterval(0.001)
+    # A full collection would walk every imported object, and hold up all pages while it did.
+    gc.freeze()
     server.start()
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda number, frame: os._exit(0))

@@ -1,14 +1,16 @@
 """One browser tab: its look, its private data, and safe ways to reach its page from other threads."""
 
+import asyncio
 import base64
 from collections.abc import Callable, Hashable
-from contextlib import suppress
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 import panel as pn
 import param
 from panel.custom import JSComponent
+from panel.io import document as panel_document
 from panel.io.state import set_curdoc
 
 from gpexplore.plots.palette import Look
@@ -19,12 +21,14 @@ from gpexplore.ui.hosting import HOSTING
 
 STATIC = Path(__file__).with_name("static")
 PRIVATE_CACHE_BYTES = 256 * 2**20
+STRANDED_SECONDS = 0.1
 
 Fields = list[tuple[str, str]]
 
 
 class Browser(JSComponent):
     search = param.String(doc="The query that the address bar shows.")
+    beat = param.Integer(doc="Changes only so that there is something to send.")
     origin = param.String(doc="The server as other machines know it, for copied links.")
 
     _esm = (STATIC / "browser.js").read_text(encoding="utf-8")
@@ -52,7 +56,8 @@ class Session(param.Parameterized):
         self.open_file: Callable[[str, bytes], None] = lambda name, content: None
         # The cards of the page in sight, which add themselves as they are made.
         self.cards: list[Any] = []
-        self._document = pn.state.curdoc
+        self._document, self._loop = pn.state.curdoc, asyncio.get_running_loop()
+        self._watching = False
         self._actions: dict[str, Callable[[], None]] = {}
         self._tokens: dict[Hashable, str] = {}
         self._closing: list[Callable[[], None]] = [self.cache.clear]
@@ -64,6 +69,11 @@ class Session(param.Parameterized):
         self.loaded = True
         others = {name: other for name, other in self.sources.items() if name != source.name}
         self.sources = others | {source.name: source}
+
+    def withdraw(self, name: str) -> None:
+        """Forget an upload, and all that was computed from it."""
+        self.sources = {other: source for other, source in self.sources.items() if other != name}
+        self.cache.clear()
 
     def action(self, key: Hashable, callback: Callable[[], None]) -> str:
         """The attribute that makes an HTML element run `callback` when clicked. A key's newest callback counts."""
@@ -80,12 +90,14 @@ class Session(param.Parameterized):
     def soon(self, callback: Callable[[], None]) -> None:
         """Run on the session's own thread, with its changes sent as one message. Any thread may call this."""
         if not self.closed:
-            with suppress(AttributeError):  # the tab closed just now
-                self._document.add_next_tick_callback(lambda: self._run(callback))
+            self._loop.call_soon_threadsafe(self._queue, callback)
 
     def later(self, seconds: float, callback: Callable[[], None]) -> None:
-        if not self.closed:
-            self._document.add_timeout_callback(lambda: self._run(callback), int(1000 * seconds))
+        self._loop.call_later(seconds, self._queue, callback)
+
+    def adding_models(self) -> AbstractContextManager[None]:
+        """Bokeh walks the whole page for each figure that is added; within this, it does so once at the end."""
+        return self._document.models.freeze()
 
     def on_close(self, callback: Callable[[], None]) -> None:
         self._closing.append(callback)
@@ -99,10 +111,23 @@ class Session(param.Parameterized):
         with param.discard_events(self):
             self.sources = {}
 
+    def _queue(self, callback: Callable[[], None]) -> None:
+        if not self.closed:
+            self._document.add_next_tick_callback(lambda: self._run(callback))
+
     def _run(self, callback: Callable[[], None]) -> None:
         if not self.closed:
             with set_curdoc(self._document), pn.io.hold(self._document):
                 callback()
+            if not self._watching:
+                self._watching = True
+                self._loop.call_later(STRANDED_SECONDS, self._send_stranded)
+
+    def _send_stranded(self) -> None:
+        """Panel 1.9 strands an update that is queued during a large write, until it has another to send."""
+        self._watching = False
+        if self._document in getattr(panel_document, "_WRITE_MSGS", ()):
+            self.soon(lambda: self.browser.param.update(beat=self.browser.beat + 1))
 
     def _heard(self, message: Any) -> None:
         match message:

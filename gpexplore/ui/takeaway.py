@@ -64,11 +64,11 @@ def fields_of_file(name: str, content: bytes) -> Fields:
 
 def _send_snapshot(page: Page) -> None:
     session, banner = page.session, page.banner
-    shown = [card for card in session.cards if card.content]
+    shown = [card for card in page.cards() if card.content]
     if not shown or banner.busy or any(card.stale for card in shown):
         session.toast("A snapshot needs a finished result.")
         return
-    cards = [(card.content, card.explanation) for card in shown]
+    cards = [(card.content, card.explanation) for card in shown if card.content]
     query = query_text([("page", page.key), *page.fields()])
     script = page.files().get(SCRIPT, ("", ""))[1]
     make = partial(snapshot, plain_text(banner.sentence), " · ".join(banner.design), cards, query, script)

@@ -40,6 +40,7 @@ class Control:
         self.widget = kind(
             css_classes=[f"setting-{parameter.name}"], **{**common, **extra, **self._state(value), **layout}
         )
+        self.widget._debounce = 0  # Panel would sit on each change for 50 ms; pages join quick changes themselves
         if kind is pmui.DiscreteSlider and not parameter.metadata.get("live"):
             self.widget.param.watch(self._commit, "value_throttled")
             self.widget.param.watch(self._commit_after_rest, "value")

@@ -9,6 +9,7 @@ from gpexplore.plots.chart import Axis, Chart, Dots, Line, Text, linear_axis, sp
 from gpexplore.plots.curve import curve_headline
 from gpexplore.plots.documents import plain_text
 from gpexplore.plots.live import LiveFigure
+from gpexplore.plots.overlay import overlay
 from gpexplore.plots.palette import Look
 from gpexplore.studies.curve import Curve, plan_curves
 
@@ -21,8 +22,7 @@ def charts_of(page, **settings):
     return {name: paint(results) for name, paint in board.painters().items()}
 
 
-def drawn(live):
-    figure = live.figure
+def drawn(figure):
     layers = {}
     for renderer in figure.renderers:
         rows = pd.DataFrame({name: list(column) for name, column in renderer.data_source.data.items()})
@@ -32,14 +32,15 @@ def drawn(live):
     return layers, axes, [(span.start, span.end) for span in (figure.x_range, figure.y_range)]
 
 
-def test_a_pushed_figure_equals_a_fresh_one():
+def test_a_pushed_figure_equals_a_fresh_one_and_the_notebooks():
     before = charts_of("explore", **SMALL)
     after = charts_of("explore", **SMALL, H2=0.2, ne=5000, measure="r", markers="causal")
     for name, chart in after.items():
         live = LiveFigure(before[name], Look(), set())
         live.show(chart, Look(dark=True, large=True))
-        assert drawn(live) == drawn(LiveFigure(chart, Look(dark=True, large=True), live.kinds))
-        assert drawn(live) != drawn(LiveFigure(before[name], Look(), set()))
+        assert drawn(live.figure) == drawn(LiveFigure(chart, Look(dark=True, large=True), live.kinds).figure)
+        assert drawn(live.figure) != drawn(LiveFigure(before[name], Look(), set()).figure)
+        assert drawn(hv.render(overlay(chart))) == drawn(LiveFigure(chart, Look(), set()).figure)
 
 
 def test_every_point_of_the_curve_is_what_run_gives():

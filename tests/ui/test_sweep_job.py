@@ -6,7 +6,7 @@ from gpexplore import UserError
 from gpexplore.plots.static import figure_bytes
 from gpexplore.plots.sweep import sweep_chart, sweep_headline
 from gpexplore.ui.hosting import HOSTING
-from gpexplore.ui.sweep_job import SweepJob
+from gpexplore.ui.pages.sweeps.job import SweepJob
 
 SMALL = {"population": "unlinked", "n": 60, "n_qtl": 5, "replicates": 4}
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from gpexplore.io.dataset import Dataset
-from gpexplore.io.files import dataset_in, find_datasets
-from gpexplore.io.public import CACHE_VERSION, PUBLIC_SETS, cache_folder, fetch_public
+from gpexplore.io.files import find_datasets
+from gpexplore.io.public import PUBLIC_SETS, fetch_public, is_cached
 from gpexplore.models.trial import Trial
 from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.steps import Step
@@ -140,7 +140,7 @@ def data_at_hand(folder: Path | None = None, download: bool = False) -> dict[str
         raise UserError(f"{folder} holds no data set: each is a folder with a file named genotypes.*.")
     found = {name: files_source(name, files) for name, files in given.items()}
     for name in DOWNLOADABLE:
-        if name not in found and (download or dataset_in(cache_folder() / f"public-{CACHE_VERSION}" / name)):
+        if name not in found and (download or is_cached(name)):
             found[name] = files_source(name, fetch_public(name))
     return found
 

@@ -6,6 +6,7 @@ from functools import partial
 from gpexplore.plots.chart import Span
 from gpexplore.plots.papers.figure import VERDICTS_TITLE, contents, file_content, tally, verdict_table
 from gpexplore.runtime.errors import UserError
+from gpexplore.scenario.files import scenario_text
 from gpexplore.scenario.sources import Source
 from gpexplore.studies.papers.catalogue import FIGURES, PAPERS
 from gpexplore.studies.papers.cells import Part, Row, batches
@@ -23,6 +24,8 @@ from gpexplore.ui.hosting import HOSTING
 from gpexplore.ui.page import Page, page_layout
 from gpexplore.ui.runner import Runner
 from gpexplore.ui.session import Fields, Session
+from gpexplore.ui.takeaway import SCRIPT, takeaway_buttons
+from gpexplore.ui.view import query_text
 
 ABOUT_PANEL = (
     "Recomputed here from ordinary scenarios, by the same steps as on the other pages. Bands and whiskers are one "
@@ -56,7 +59,7 @@ class Papers(Page):
         # Kept across Cancel and between figures, many of which share cells.
         self._rows: dict[Part, Row] = {}
         self.banner = Banner(session, "Preparing…")
-        self._runner = Runner(session, lambda share, activity: self.banner.progress(share, ""), self._fail)
+        self._runner = Runner(session, self.banner.progress, self._fail)
         self._cards: list[Card] = []
         self._grid = column(flex=3)
         self._verdicts = Card(session, VERDICTS_TITLE, ABOUT_VERDICTS, flex=2)
@@ -76,13 +79,25 @@ class Papers(Page):
                 elif (name, text) != ("run", "1"):
                     raise UserError(f"This page has no field {name[:40]}={text[:40]}.")
             except UserError as error:
-                self._ignored.append(f"Ignored in the link: {error}")
+                self._ignored.append(f"Ignored: {error}")
         # A link must not set off days of work.
         self._started = ("run", "1") in fields and self._chosen["scale"] == QUICK.name
         self._picker.show(self._figure, self._chosen["scale"])
 
     def fields(self) -> Fields:
         return [*self._chosen.items(), *[("run", "1")] * self._started]
+
+    def files(self) -> dict[str, tuple[str, str]]:
+        name, fields = self._figure.name, self.fields()
+        words = ["reproduce", name, "--scale", dict(fields).get("scale", QUICK.name), "--out", "figures"]
+        view = query_text([("page", self.key), *fields]).removeprefix("?")
+        return {
+            "Scenario file": (f"{name}.toml", scenario_text({}, view)),
+            SCRIPT: (f"{name}.py", f"from gpexplore.cli.main import main\n\nmain({words!r})\n"),
+        }
+
+    def cards(self) -> list[Card]:
+        return [*self._cards, self._verdicts]
 
     def start(self) -> None:
         self._design = None
@@ -173,16 +188,15 @@ class Papers(Page):
 
     def _show_buttons(self, finished: Reproduction | None, running: bool) -> None:
         action = self.session.action
+        live = markup.button("Open as a live scenario", action((self, "live"), self._open_live))
         if finished:
             saves = {label: action((self, end), partial(self._save, finished, end)) for label, end in DOWNLOADS.items()}
-            first = markup.button("Download", 'popovertarget="files"', "download", "primary") + markup.menu(
-                "files", saves
-            )
-        elif running:
+            self.banner.buttons.object = f'<div class="buttons">{live}{"".join(takeaway_buttons(self, saves))}</div>'
+            return
+        if running:
             first = markup.button("Cancel", action((self, "cancel"), self._cancel), "close")
         else:
             first = markup.button("Start", action((self, "start"), self._run), kind="primary")
-        live = markup.button("Open as a live scenario", action((self, "live"), self._open_live))
         link = markup.button("Copy link", markup.copies(), "link")
         self.banner.buttons.object = f'<div class="buttons">{first}{live}{link}</div>'
 

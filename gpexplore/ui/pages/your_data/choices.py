@@ -89,5 +89,5 @@ def read_choices(link: Fields) -> tuple[Choices, list[str]]:
             else:
                 choices = choices.with_field(name, text)
         except UserError as error:
-            problems.append(f"Ignored in the link: {error}")
+            problems.append(f"Ignored: {error}")
     return choices, problems

@@ -9,17 +9,17 @@ from typing import Any
 from gpexplore.io.wording import shortened
 from gpexplore.runtime.errors import UserError
 from gpexplore.scenario import Analysis
+from gpexplore.scenario.files import scenario_text
 from gpexplore.studies.overview import Overview
 from gpexplore.studies.tasks import Plan, Results
 from gpexplore.ui import markup
 from gpexplore.ui.banner import Banner
-from gpexplore.ui.cards import column, send_file
+from gpexplore.ui.cards import Card, column, send_file
 from gpexplore.ui.page import Page, page_layout
 from gpexplore.ui.pages.your_data.choices import READING, STEPS, UPLOADED, Choices, read_choices
 from gpexplore.ui.pages.your_data.downloads import DOWNLOADS
 from gpexplore.ui.pages.your_data.load_step import LoadStep
 from gpexplore.ui.pages.your_data.loading import Loaded, load_uploads, loader_of
-from gpexplore.ui.pages.your_data.nudge import Nudge
 from gpexplore.ui.pages.your_data.parts import html
 from gpexplore.ui.pages.your_data.sidebar import Sidebar
 from gpexplore.ui.pages.your_data.steps import RESULT_STEPS, ResultStep
@@ -27,6 +27,8 @@ from gpexplore.ui.pages.your_data.study import Study
 from gpexplore.ui.pages.your_data.uploader import Uploader
 from gpexplore.ui.runner import Runner
 from gpexplore.ui.session import Fields, Session
+from gpexplore.ui.takeaway import SCRIPT, takeaway_buttons
+from gpexplore.ui.view import query_text
 
 WELCOME = "Bring your genotypes and phenotypes as they are, and get ranked predictions and a report."
 # Messages name the command's options; here the same choices have labels.
@@ -49,15 +51,14 @@ class YourData(Page):
         self._loaded: Loaded | None = None
         self._uploaded: Loaded | None = None
         self._study: Study | None = None
-        self._nudge = Nudge(session)
-        self._runner = Runner(session, self._progress, self._fail)
-        self._uploader = Uploader(session, self._files_changed, self._progress, self._fail)
+        self._runner = Runner(session, self.banner.progress, self._fail)
+        self._uploader = Uploader(session, self._files_changed, self.banner.progress, self._fail)
         self._load_step = LoadStep(session, self._uploader.zones, self.change)
         self._steps: dict[str, ResultStep] = {}
         self._navigation, self._caution = html(), html(visible=False)
         self._body = column(self._load_step.layout)
         self.sidebar = Sidebar(session, self.change)
-        self.main = page_layout(self._navigation, self.banner, self._caution, self._body, self._nudge.pane)
+        self.main = page_layout(self._navigation, self.banner, self._caution, self._body)
         session.on_close(self._forget)
 
     def load(self, fields: Fields) -> None:
@@ -71,6 +72,19 @@ class YourData(Page):
 
     def fields(self) -> Fields:
         return self.choices.fields()
+
+    def files(self) -> dict[str, tuple[str, str]]:
+        if not self._loaded:
+            return {}
+        choices, origin = self.choices, self._loaded.origin
+        view = query_text([("page", self.key), *replace(choices, given={}).fields()]).removeprefix("?")
+        return {
+            "Scenario file": ("analysis.toml", scenario_text(choices.given, view)),
+            SCRIPT: ("analysis.py", origin.script(choices.columns, choices.given)),
+        }
+
+    def cards(self) -> list[Card]:
+        return self._steps[self._step].cards if self._step in self._steps else []
 
     def stop(self) -> None:
         self._runner.cancel()
@@ -128,8 +142,7 @@ class YourData(Page):
     def _drop_uploaded(self) -> None:
         if self._uploaded:
             self._uploaded = self._study = None
-            self.session.sources = {name: each for name, each in self.session.sources.items() if name != UPLOADED}
-            self.session.cache.clear()
+            self.session.withdraw(UPLOADED)
 
     def _forget(self) -> None:
         self._loaded = self._uploaded = self._study = None
@@ -158,12 +171,8 @@ class YourData(Page):
         self.session.offer(loaded.source)
         self.start()
 
-    def _progress(self, share: float, activity: str) -> None:
-        self.banner.progress(share, activity)
-        self._nudge()
-
     def _rest(self, sentence: str, *design: str) -> None:
-        self._progress(1, "")
+        self.banner.progress(1, "")
         self.banner.state([sentence], design)
 
     @property
@@ -216,7 +225,7 @@ class YourData(Page):
             self._show_frame(error.setting)
         elif error.setting in Analysis.declared():
             self.sidebar.show(self.choices, self._overview, [UserError(message, error.setting)])
-        self._progress(1, "")
+        self.banner.progress(1, "")
         self.banner.state([message], kind="error")
 
     def _show_frame(self, unsettled: str | None = None) -> None:
@@ -242,18 +251,14 @@ class YourData(Page):
         self._caution.visible = False
 
     def _buttons(self, key: str) -> str:
-        link = markup.button("Copy link", markup.copies(), "link")
-        if key == "summary" and "predict" in self._open_steps():
+        if key == "load":
+            return markup.button("Copy link", markup.copies(), "link")
+        if key == "summary":
             action = self.session.action((self, "predict"), partial(self.change, "step", "predict"))
-            return markup.button("Predict", action, kind="primary") + link
-        if key in ("load", "summary"):
-            return link
+            onward = [markup.button("Predict", action, kind="primary")] * ("predict" in self._open_steps())
+            return "".join(onward + takeaway_buttons(self))
         items = {label: self.session.action((self, label), partial(self._download, label)) for label in DOWNLOADS}
-        return (
-            markup.button("Download", 'popovertarget="files"', "download", "primary")
-            + link
-            + markup.menu("files", items)
-        )
+        return "".join(takeaway_buttons(self, items))
 
     def _show_caution(self, study: Study) -> None:
         if study.prediction and (unfitted := study.prediction.unfitted):

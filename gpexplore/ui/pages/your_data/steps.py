@@ -24,7 +24,7 @@ from gpexplore.ui.pages.your_data.limits import check_size
 from gpexplore.ui.pages.your_data.parts import FILLING, html, tall_card
 from gpexplore.ui.pages.your_data.study import Study
 from gpexplore.ui.session import Session
-from gpexplore.ui.widgets import Control
+from gpexplore.ui.widgets import Control, option_control
 
 Draw = Callable[[Results, bool], None]
 
@@ -49,9 +49,7 @@ class ResultStep:
             card.outdate()
 
     def _option(self, name: str, width: int) -> Control:
-        parameter = Options.declared()[name]
-        layout = {"sizing_mode": None, "width": width, "margin": (4, 10, 0, 8), "description": ""}
-        return Control(parameter, parameter.default, self._changed, self._session, **layout)
+        return option_control(Options.declared()[name], width, self._changed, self._session)
 
 
 class SummaryStep(ResultStep):
