@@ -73,9 +73,9 @@ def add_shared_by_lookup(column: Words, picks: Array, start: int, weight: float,
                 for byte in range(8):
                     tables[row, byte] = _SPREAD[(word >> np.uint64(8 * byte)) & np.uint64(255)]
                 for lower in range(1, 1 << bit):
-                    _add_rows(tables, row + lower, row, 256 * group + lower)  # type: ignore[call-arg]
+                    _add_rows(tables, row + lower, row, 256 * group + lower)
         for i in range(start, n):
-            _add_picked(tables, picks[block, i], counts[i - start])  # type: ignore[call-arg]
+            _add_picked(tables, picks[block, i], counts[i - start])
     for first in range(start, n, 64):
         for j in range(min(64, n - start)):
             for i in range(first, min(first + 64, n)):

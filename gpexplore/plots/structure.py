@@ -9,7 +9,7 @@ from gpexplore.plots.chart import Axis, Chart, Dots, Heat, Mark, linear_axis, me
 from gpexplore.plots.palette import FAINT, INK
 from gpexplore.plots.portrait import NO_MARKERS, grouped_dots, pca_axes
 from gpexplore.plots.shading import as_hex, diverging, sequential
-from gpexplore.runtime.arrays import Floats
+from gpexplore.runtime.arrays import Array, Floats
 from gpexplore.studies.matrices import LocalLd, Structure
 
 HEAT_TITLE, LOCAL_TITLE, PCA_TITLE = "The matrix, clustered", "Local LD", "PCA"

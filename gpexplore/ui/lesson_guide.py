@@ -29,7 +29,7 @@ class LessonGuide:
         titles = {f"{k} · {lesson.title}": name for k, (name, lesson) in enumerate(HOSTING.lessons.items(), start=1)}
         self.menu = pmui.Select(
             label="Lesson", options={NONE: "", **titles}, value="", size="small", sizing_mode="stretch_width",
-            margin=(10, 16, 0, 16), css_classes=["setting-lesson"], sx={"backgroundColor": "var(--tint)"},
+            margin=(10, 16, 6, 16), css_classes=["setting-lesson"], sx={"backgroundColor": "var(--tint)"},
         )  # fmt: skip
         self.menu.param.watch(lambda event: session.soon(self._follow_menu), "value")
         self.strip = markup.html(visible=False, margin=(12, 18, 0, 18), styles={"flex": "none"})
