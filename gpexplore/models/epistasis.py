@@ -10,7 +10,7 @@ from gpexplore.genetics.genotypes import Genotypes, pack, unpack
 from gpexplore.genetics.kernel import Kernel, from_features
 from gpexplore.kernels.pair_scan import COUNT_BITS, LEVELS, TILE, product_sums, scan_pairs
 from gpexplore.models.gwas import marker_moments, t_from_r2
-from gpexplore.runtime.arrays import Floats, Ints, Words, blocks, deviations
+from gpexplore.runtime.arrays import Array, Floats, Ints, Words, blocks, deviations
 from gpexplore.runtime.threads import spread
 
 # A new word starts where phenotypes have risen by this many SDs. It sets the speed, not the result.
@@ -51,11 +51,9 @@ def scan_all_pairs(genotypes: Genotypes, individuals: Ints, y: Floats, count: in
     rounded += level_zero
 
     bits = _in_slots(genotypes, individuals, slot, words)
-    tiles = np.ascontiguousarray(bits.reshape(-1, TILE, *bits.shape[1:]).transpose(0, 2, 3, 1))
-    values = np.zeros((len(genotypes.planes), len(tiles) * TILE))
-    values[:, :m] = genotypes.plane_values.T
     margins = np.array([*marker_moments(genotypes, individuals, y), marker_moments(genotypes, individuals, rounded)[2]])
     margins[1, margins[1] < 1e-9] = 0
+    tiles, values, margins = map(_in_tiles, (bits, genotypes.plane_values, margins.T))
     weights, spaced_y = (levels << COUNT_BITS | 1).astype(np.uint32), np.zeros(64 * words)
     spaced_y[slot] = y
     error = float(np.linalg.norm(y - rounded)) + 1e-9
@@ -70,7 +68,7 @@ def scan_all_pairs(genotypes: Genotypes, individuals: Ints, y: Floats, count: in
         """Score the promising pairs, which raises the threshold, and return those that it may yet rule out."""
         found = np.empty(((block.stop - block.start) * (m - block.start), 5))
         size = scan_pairs(
-            tiles, values, margins, weights, n, level_zero, level_size, error,
+            bits, tiles, values, margins, weights, n, m, level_zero, level_size, error,
             block.start, block.stop, best.threshold, found,
         )  # fmt: skip
         found = found[:size]
@@ -138,11 +136,11 @@ def _slots(sorted_y: Floats, reach: float) -> Ints:
 
 
 def _in_slots(genotypes: Genotypes, individuals: Ints, slot: Ints, words: int) -> Words:
-    """The bits with each individual in its slot, padded to whole tiles of markers."""
+    """The bits with each individual in its slot."""
     source = np.zeros(64 * words, np.int64)
     source[slot] = individuals
     occupied = pack(np.bincount(slot, minlength=64 * words) > 0)
-    bits = np.zeros((-(-genotypes.m // TILE) * TILE, len(genotypes.planes), words), np.uint64)
+    bits = np.zeros((genotypes.m, len(genotypes.planes), words), np.uint64)
 
     def fill(block: slice) -> None:
         flags = unpack(genotypes.store[genotypes.rows[block]], genotypes.n)
@@ -150,3 +148,10 @@ def _in_slots(genotypes: Genotypes, individuals: Ints, slot: Ints, words: int) -
 
     spread(fill, blocks(genotypes.m, TILE))
     return bits
+
+
+def _in_tiles(by_marker: Array) -> Array:
+    """Zero-padded tiles with the marker as the last axis, along which the kernel's loops vectorise."""
+    padded = np.zeros((-(-len(by_marker) // TILE) * TILE, *by_marker.shape[1:]), by_marker.dtype)
+    padded[: len(by_marker)] = by_marker
+    return np.ascontiguousarray(np.moveaxis(padded.reshape(-1, TILE, *by_marker.shape[1:]), 1, -1))
