@@ -64,6 +64,7 @@ class Student:
         self._send("PULL-DOC-REQ", {})
         models = list(objects_in(await self._receive()))
         self.headline = next(m["id"] for m in models if "headline" in str(m["attributes"].get("text")))
+        self.banner = [m["id"] for m in models if repr(self.headline) in str(m["attributes"].get("children"))][-1]
         self.widgets = {
             name.removeprefix("setting-"): model["attributes"]["data"]
             for model in models
@@ -113,7 +114,8 @@ class Student:
         while (content := await self._receive()) is not None:
             for event in content.get("events", ()):
                 new = event.get("new")
-                if event.get("model", {}).get("id") == self.headline and (new == [] or "headline result" in str(new)):
+                model, unfaded = event.get("model", {}).get("id"), "--faded" not in str(new)
+                if (model == self.banner and unfaded) or (model == self.headline and "headline result" in str(new)):
                     self.redrawn.set()
                 if event.get("attr") == "text" and re.search(r"aria-valuenow=\W*(?:quot;)?100", str(new)):
                     self.finished.set()

@@ -13,6 +13,7 @@ from gpexplore.scenario.base import SettingSet
 from gpexplore.scenario.declare import (
     MODEL,
     VALIDATION,
+    Condition,
     always,
     choice,
     numbered,
@@ -38,6 +39,16 @@ def uses_panel(settings: Settings) -> bool:
 
 def scans_pairs(settings: Settings) -> bool:
     return MODELS[settings["model"]].uses_pairs and RULES[settings["markers"]].selects
+
+
+def uses_single_markers(settings: Settings) -> bool:
+    """An epistatic model on selected pairs reads no scan of single markers."""
+    model = MODELS[settings["model"]]
+    return model.uses_markers and not (scans_pairs(settings) and len(model.terms) == 1)
+
+
+def _selects_by(name: str) -> Condition:
+    return lambda settings: uses_single_markers(settings) and name in RULES[settings["markers"]].settings
 
 
 def _uses_pruned(settings: Settings) -> bool:
@@ -77,11 +88,11 @@ class Analysis(SettingSet):
     )
     top_t = whole(
         100, (1, 10_000_000), "Markers selected", "How many of the markers with the smallest P-values are kept.",
-        MODEL, main=True, live=True, stops=(*COUNTS, 2000, 5000, 10_000, 100_000),
+        MODEL, main=True, live=True, when=_selects_by("top_t"), stops=(*COUNTS, 2000, 5000, 10_000, 100_000),
     )  # fmt: skip
     p_threshold = real(
         1e-3, (1e-300, 1), "Selection threshold (P)", "Markers below this P-value in the training set are kept.",
-        MODEL, main=True, live=True, short="P <",
+        MODEL, main=True, live=True, short="P <", when=_selects_by("p_threshold"),
         stops=(*(float(f"1e-{power}") for power in range(12, 1, -1)), 0.05, 0.1, 0.5, 1),
     )  # fmt: skip
     top_q = whole(

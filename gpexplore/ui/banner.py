@@ -42,13 +42,13 @@ class Banner(pn.viewable.Viewer):
         self.sentence, self.design, self._kind = sentence, design, kind
         self._draw_headline()
         self._design.object = f'<p class="design">{escape(" · ".join(design))}</p>'
-        self._headline.css_classes = self._design.css_classes = []
+        markup.fade(self._layout, False)
 
     def outdate(self) -> None:
         if self._kind == "error":
             self.state(["Working…"], kind="waiting")
         elif self._kind == "result":
-            self._headline.css_classes = self._design.css_classes = ["stale"]
+            markup.fade(self._layout, True)
 
     def remark(self, notes: Sequence[str]) -> None:
         self._notes.param.update(object=markup.note(" ".join(notes)), visible=bool(notes))

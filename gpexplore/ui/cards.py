@@ -98,8 +98,7 @@ class Card(pn.viewable.Viewer):
     def _set_stale(self, stale: bool) -> None:
         if stale != self.stale:
             self.stale = stale
-            self._body.css_classes = ["card-body", *["stale"] * stale]
-            self._reading.css_classes = ["stale"] * stale
+            markup.fade(self._frame, stale)
 
     def _draw(self, content: Chart | Table) -> None:
         look = self._session.look

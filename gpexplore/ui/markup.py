@@ -32,6 +32,12 @@ def html(content: str = "", **params: Any) -> pn.pane.HTML:
     )
 
 
+def fade(part: Any, faded: bool) -> None:
+    """By style and not by class: Bokeh lays out and repaints the whole page for each class that changes."""
+    fading = {"--faded": "0.35", "--fading": "opacity 0.2s 0.25s"}
+    part.styles = {name: value for name, value in part.styles.items() if name not in fading} | (fading if faded else {})
+
+
 def icon(name: str) -> str:
     return f'<svg viewBox="0 0 24 24" aria-hidden="true"><path fill-rule="evenodd" d="{_ICONS[name]}"/></svg>'
 

@@ -63,7 +63,22 @@ function keepFocus(button) {
   setTimeout(() => observer.disconnect(), 3000)
 }
 
+// Bokeh lays out and repaints every plot at once whenever any part changes. Once a frame is enough.
+function layOutOnceAFrame(root) {
+  const layOut = root.invalidate_layout.bind(root)
+  let due = false
+  root.invalidate_layout = () => {
+    if (due) return
+    due = true
+    requestAnimationFrame(() => {
+      due = false
+      layOut()
+    })
+  }
+}
+
 export function render({model, view}) {
+  layOutOnceAFrame(view.root)
   const showAddress = () => history.replaceState(null, "", location.pathname + model.search)
   model.on("search", showAddress)
   showAddress()

@@ -15,6 +15,7 @@ from gpexplore.studies.planning import LEVEL, Outlook, advise
 from gpexplore.studies.predict import outlook_from
 from gpexplore.studies.real_trial import real_trial
 from gpexplore.studies.tasks import Plan, Results, optional
+from gpexplore.ui import markup
 from gpexplore.ui.banner import Banner
 from gpexplore.ui.cards import Card, card_frame, column, row
 from gpexplore.ui.pages.your_data import about
@@ -108,12 +109,12 @@ class PredictStep(ResultStep):
             Card(self._session, prediction.VALIDATION_TITLE, about.VALIDATION),
             Card(self._session, prediction.EFFECTS_TITLE, about.EFFECTS),
         ]
-        self._candidates = Candidates()
+        self._candidates = Candidates(css_classes=["candidates"])
         self.layout = row(tall_card(self._candidates, flex=6), column(*self.cards, flex=5))
 
     def outdate(self) -> None:
         super().outdate()
-        self._candidates.css_classes = ["stale"]
+        markup.fade(self._candidates, True)
 
     def plan(self, study: Study, options: Settings) -> tuple[Plan, Draw]:
         def compute() -> tuple[Any, ...]:
@@ -122,7 +123,8 @@ class PredictStep(ResultStep):
 
         def draw(results: Results, done: bool) -> None:
             found, table, *charts = results["prediction"]
-            self._candidates.param.update(table=table, css_classes=[])
+            self._candidates.table = table
+            markup.fade(self._candidates, False)
             for card, chart in zip(self.cards, charts, strict=True):
                 card.show(chart)
             self._banner.state(prediction.prediction_headline(found), prediction.prediction_design(found))
