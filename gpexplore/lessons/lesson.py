@@ -39,6 +39,7 @@ class Question:
     settings: Settings
     values: Mapping[str, tuple[str, Settings]]
     claims: tuple[str, ...]
+    card: str  # the one that the answer key shows
 
     def board(self, **changes: object) -> Board:
         return BOARDS[self.page].from_keywords({**self.settings, **changes})

@@ -9,12 +9,14 @@ from gpexplore.lessons.lesson import CLAIM, MEASURES, PLACEHOLDER, Lesson, Quest
 from gpexplore.plots.boards import BOARDS
 from gpexplore.runtime.errors import UserError, did_you_mean
 from gpexplore.scenario.files import FORMAT, check_format, read_toml
+from gpexplore.simulation.populations import POPULATIONS
 
 BUILT_IN = Path(__file__).with_name("files")
+_NEED_PEDIGREE = ("between_accuracy", "within_accuracy")
 _LESSON_KEYS = {"title": str, "introduction": str, "page": str, "settings": dict, "step": list, "format": int}
 _STEP_KEYS = {
     "question": str, "choices": list, "answer": int, "explanation": str,
-    "page": str, "settings": dict, "values": dict, "claims": list,
+    "page": str, "settings": dict, "values": dict, "claims": list, "card": str,
 }  # fmt: skip
 
 
@@ -76,8 +78,16 @@ def _question(table: Any, page: str, common: dict[str, Any]) -> Question:
     own_page = _page(table, page)
     settings = _without_paths((common if own_page == page else {}) | table.get("settings", {}))
     explanation = " ".join(table["explanation"].split())
-    question = Question(table["question"], choices, table["answer"], explanation, own_page, settings, values, claims)
-    question.scenarios()
+    board = BOARDS[own_page]
+    if (card := table.get("card", board.leading_card)) not in board.cards:
+        raise UserError(f"card must be one of {', '.join(board.cards)}.")
+    question = Question(
+        table["question"], choices, table["answer"], explanation, own_page, settings, values, claims, card
+    )
+    for name, scenario in question.scenarios().items():
+        measure = values[name][0]
+        if measure in _NEED_PEDIGREE and "pedigree" not in POPULATIONS[scenario.population].provides:
+            raise UserError(f'{name} is undefined: {measure} needs a pedigree, as with population = "pedigree".')
     return question
 
 

@@ -189,15 +189,14 @@ def category_axis(names: Sequence[str], label: str = "") -> Axis:
     return Axis(label, -0.6, len(names) - 0.4, {float(place): name for place, name in enumerate(names)})
 
 
-def spread_apart(wanted: Sequence[float], axis: Axis, gap: float = 0.045) -> list[float]:
-    """Heights for labels, as near those wanted as they can be while `gap` of the axis apart."""
+def spread_apart(wanted: Sequence[float], axis: Axis, gap: float = 0.045, lines: ArrayLike = 1) -> list[float]:
+    """Heights for labels, as near those wanted as they can be while each of their lines has `gap` of the axis."""
     if not len(wanted):
         return []
-    order, step = np.argsort(wanted, kind="stable"), gap * (axis.high - axis.low)
-    stack = step * np.arange(len(wanted))
+    order = np.argsort(wanted, kind="stable")
+    heights = gap * (axis.high - axis.low) * np.broadcast_to(np.asarray(lines, float), len(wanted))[order]
+    stack = heights.cumsum() - heights / 2
     base = isotonic_regression(np.asarray(wanted, float)[order] - stack).x
     placed = np.empty(len(wanted))
-    placed[order] = (
-        np.clip(base, axis.low + step / 2, max(axis.low + step / 2, axis.high - step / 2 - stack[-1])) + stack
-    )
+    placed[order] = np.clip(base, axis.low, max(axis.low, axis.high - heights.sum())) + stack
     return placed.tolist()

@@ -1,6 +1,7 @@
 """The learning curve, and the sentence that states its result."""
 
 import math
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -20,14 +21,16 @@ from gpexplore.plots.chart import (
     spread_apart,
 )
 from gpexplore.plots.palette import DASHES, FAINT, INK, MUTED, PAPER
-from gpexplore.plots.series import EndLabel, Series, end_labels, estimate_line, with_error
-from gpexplore.plots.wording import differences, value_label
+from gpexplore.plots.series import EndLabel, Series, end_labels, estimate_line, label_room, with_error
+from gpexplore.plots.wording import differences, value_label, without_verdict
 from gpexplore.scenario import Scenario
 from gpexplore.studies.curve import Curve
-from gpexplore.studies.estimates import clearly_above, estimate
+from gpexplore.studies.estimates import clearly_above, estimate, paired_difference
 from gpexplore.studies.tasks import Results
 
 TITLE = "Accuracy against sample size"
+# Letters to a line, in the labels at the lines' ends.
+MODEL_LETTERS, PIN_LETTERS = 10, 16
 
 
 @dataclass(frozen=True)
@@ -76,8 +79,12 @@ def curve_chart(
     found = {curve: {n: e for n, e in points.items() if e.count} for curve, points in found.items()}
     sizes = sorted({n for curve in found for n in curve.points})
     reference = about.reference(scenario.H2)
-    y = _measure_axis(about.axis, [reference, *(e.mean for points in found.values() for e in points.values())])
-    x = log_axis("Individuals (training and test, log scale)", sizes, room_right=0.36 if pinned else 0.24)
+    y = _measure_axis(about.axis, reference, [e.mean for points in found.values() for e in points.values()])
+    names = {curve: _wrapped(MODELS[curve.scenario.model].label, MODEL_LETTERS) for curve in curves}
+    # The room does not follow the pins' wording, which changes as a slider moves.
+    room = label_room([*names.values(), *(FORMULAS[formula] for formula in formulas)])
+    room = max(room, label_room(["n" * PIN_LETTERS], size=11)) if pinned else room
+    x = log_axis("Individuals (training and test, log scale)", sizes, room_right=1.04 * room)
     x = replace(x, ticks={n: text for n, text in x.ticks.items() if n in curves[0].points or n == sizes[-1]})
 
     marks: list[Mark] = [
@@ -88,11 +95,12 @@ def curve_chart(
     labels: list[EndLabel] = []
     table = []
     for index, curve in enumerate(pinned):
-        points, name = found[curve], _pin_label(curve.scenario, [curve.scenario for curve in curves])
+        points, parts = found[curve], _pin_parts(curve.scenario, [curve.scenario for curve in curves])
+        name = ", ".join(parts)
         tips = [f"Pinned ({name}), {n:,}: {with_error(e)}" for n, e in points.items()]
         means = [e.mean for e in points.values()]
         marks += [Line(list(points), means, FAINT, 2.2), Dots(list(points), means, FAINT, size=5, tip=tips)]
-        labels += [EndLabel(means[-1], _shortened(f"Pin {index + 1}: {name}"), MUTED, "normal")] if means else []
+        labels += [EndLabel(means[-1], _pin_label(index + 1, parts), MUTED, "normal")] if means else []
         table += [{"series": f"Pinned: {name}", "n": n, measure: e.mean, "se": e.se} for n, e in points.items()]
     expected = next((theory for curve in curves if (theory := curve.theory(results))), {})
     for index, formula in enumerate(formulas if expected and about.from_theory else ()):
@@ -105,7 +113,7 @@ def curve_chart(
     for curve in curves:
         series, points = Series.of_model(curve.scenario.model), found[curve]
         marks += estimate_line(series, dict(points.items()), " individuals")
-        labels += [EndLabel(points[max(points)].mean, series.label, series.color)] if points else []
+        labels += [EndLabel(points[max(points)].mean, names[curve], series.color)] if points else []
         chosen += [(series, points[scenario.n].mean)] if scenario.n in points else []
         table += [
             {"series": series.label, "n": n, measure: e.mean, "se": e.se, "replicates": e.count}
@@ -114,7 +122,7 @@ def curve_chart(
     for (series, mean), height in zip(chosen, spread_apart([mean for _, mean in chosen], y, 0.035), strict=True):
         marks.append(Dots(scenario.n, mean, series.color, series.marker, 15, outline=PAPER))
         marks.append(Text(scenario.n, height, number(mean, 2), series.color, "right", "bottom", "bold", 14, -6, 8))
-    marks.append(end_labels(labels, sizes[-1], y))
+    marks.append(end_labels(labels, sizes[-1], y, 0.052))
 
     traits = f"Mean of {scenario.replicates} simulated traits; bands show ±1 SE"
     return Chart(TITLE, traits if scenario.replicates > 1 else "One simulated trait", x, y, marks, table)
@@ -137,33 +145,35 @@ def curve_headline(curves: Sequence[Curve], results: Results, measure: str = "r2
     def shown(model: str) -> Span:
         return Span(number(means[model], 2), Series.of_model(model).color)
 
+    listed = [part for model in found for part in (", ", shown(model))][1:]
+    if undefined := [model for model, mean in means.items() if math.isnan(mean)]:
+        reason = "nothing is heritable" if measure == "accuracy" else "it predicts everyone at the mean"
+        return [f"{lead}{_name(undefined[0])} has no {about.symbol}, because {reason}."]
+    if scenario.H2 == 0 and measure != "h2":
+        return [
+            f"Nothing is heritable, so any {about.symbol} is chance: ",
+            *listed,
+            f" with {scenario.n:,} individuals.",
+        ]
     reference = number(about.reference(scenario.H2), 2)
     if about.from_theory is None or len(found) == 1:
-        listed = [part for model in found for part in (", ", shown(model))][1:]
         subject = f"{_name(scenario.model)} gives" if len(found) == 1 else "the models give"
         ending = f"out of a possible {reference}" if about.from_theory else f"where {reference} is right"
         return [f"{lead}{subject} {about.symbol} = ", *listed, f", {ending}."]
     baseline, *others = found
     best = max(others, key=means.__getitem__)
-    ending = f", out of a possible {reference}."
+    ending = f", out of a possible {reference}"
+    both: Sentence = [f"{about.symbol} = ", shown(baseline), " and ", shown(best), ending]
+    pair = f"{_name(baseline).removesuffix(' model')} and {_name(best).removeprefix('the ')}s"
+    if not paired_difference(found[best], found[baseline]).can_be_judged:
+        return [f"{lead}{pair} give ", *both, without_verdict(scenario)]
     if clearly_above(found[best], found[baseline]):
         gain = "modelling interactions" if MODELS[best].uses_pairs > MODELS[baseline].uses_pairs else _name(best)
-        return [f"{lead}{gain} lifts {about.symbol} from ", shown(baseline), " to ", shown(best), ending]
+        return [f"{lead}{gain} lifts {about.symbol} from ", shown(baseline), " to ", shown(best), f"{ending}."]
     if clearly_above(found[baseline], found[best]):
-        return [
-            f"{lead}{_name(baseline)} does best: {about.symbol} = ",
-            shown(baseline),
-            " against ",
-            shown(best),
-            ending,
-        ]
-    return [
-        f"{lead}the best two models cannot be told apart: {about.symbol} = ",
-        shown(baseline),
-        " and ",
-        shown(best),
-        ending,
-    ]
+        verdict = f"{lead}{_name(baseline)} does best: {about.symbol} = "
+        return [verdict, shown(baseline), " against ", shown(best), f"{ending}."]
+    return [f"{lead}{pair} cannot be told apart: ", *both, "."]
 
 
 def _name(model: str) -> str:
@@ -173,20 +183,30 @@ def _name(model: str) -> str:
     return f"the {entry.short_label if entry.short_label.isupper() else entry.short_label.lower()} model"
 
 
-def _measure_axis(label: str, values: list[float]) -> Axis:
+def _measure_axis(label: str, reference: float, values: list[float]) -> Axis:
     """The top moves in quarters, so that the curves move while a slider is dragged, and not the axis."""
-    top = min(3.0, max(0.25, math.ceil(max(values) * 4 - 0.1) / 4))
-    bottom = max(-1.0, min(0.0, math.floor(min(values) * 20) / 20))
-    return linear_axis(label, bottom - 0.012 * top, 1.07 * top, 6)
+    top = min(3.0, max(0.25, math.ceil(reference * 4) / 4, math.ceil(max(values, default=0) * 4 - 0.1) / 4))
+    bottom = max(-1.0, min(0.0, math.floor(min(values, default=0) * 20) / 20))
+    # The reference's label stands on its line, which may be at the top.
+    return linear_axis(label, bottom - 0.012 * top, 1.11 * top, 6)
 
 
-def _pin_label(pin: Scenario, current: Sequence[Scenario]) -> str:
+def _pin_parts(pin: Scenario, current: Sequence[Scenario]) -> list[str]:
     same_model = next((scenario for scenario in current if scenario.model == pin.model), current[0])
     named = differences(pin, same_model)
     if len(current) > 1 and same_model.model == pin.model:
         named.insert(0, MODELS[pin.model].short_label)
-    return ", ".join(named) or "this run"
+    return named or ["this run"]
 
 
-def _shortened(text: str, most: int = 26) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+def _pin_label(place: int, parts: Sequence[str]) -> str:
+    """Later differences give way whole, so that none is shown without its value."""
+    for count in range(len(parts), 0, -1):
+        label = _wrapped(f"Pin {place}: {', '.join(parts[:count])}{'…' * (count < len(parts))}", PIN_LETTERS)
+        if label.count("\n") < 3:
+            break
+    return label
+
+
+def _wrapped(text: str, letters: int) -> str:
+    return textwrap.fill(text, letters, break_long_words=False)

@@ -1,11 +1,14 @@
 """A pedigree, one individual's founder segments and genetic value, and expected against realised relationship."""
 
+from dataclasses import replace
+from itertools import groupby
+
 import numpy as np
 
 from gpexplore.models.terms import MODELS
 from gpexplore.plots.chart import Axis, Boxes, Chart, Dots, Line, Mark, Text, axis_around, category_axis, number
 from gpexplore.plots.palette import AMBER, BLUE, FAINT, GREEN, INK, MUTED, PAPER, SLATE, VERMILION, series_color
-from gpexplore.plots.series import Series, legend
+from gpexplore.plots.series import Series, label_room, legend
 from gpexplore.runtime.arrays import Bools, Floats, Ints
 from gpexplore.studies.inheritance import KINDS, Family
 
@@ -78,13 +81,15 @@ def segments_chart(family: Family, individual: int) -> Chart:
         {
             "chromosome": chromosome + 1,
             "from_parent": side + 1,
-            "founder": haplotype // 2 + 1,
+            "founder": founder + 1,
             "start": start - chromosome,
             "stop": stop - chromosome,
         }
         for chromosome in range(family.chromosomes)
         for side in (0, 1)
-        for haplotype, start, stop in family.founder_segments(2 * individual + side, chromosome, chromosome + 1)
+        for founder, start, stop in _by_founder(
+            family.founder_segments(2 * individual + side, chromosome, chromosome + 1)
+        )
     ]
     founders = list(dict.fromkeys(row["founder"] for row in rows))
     marks: list[Mark] = []
@@ -104,13 +109,19 @@ def segments_chart(family: Family, individual: int) -> Chart:
                     tip,
                 )
             )
-            if row["stop"] - row["start"] > 0.085:
+            if row["stop"] - row["start"] > 0.04 * (1 + len(str(row["founder"]))):
                 marks.append(
                     Text((row["start"] + row["stop"]) / 2, middle, str(row["founder"]), align="center", size=11)
                 )
     y = Axis("", -drawn - 0.45, -0.55, {-float(k): f"Chr {k}" for k in range(1, drawn + 1)})
     reading = f"A mosaic of {len(founders)} founders" if len(founders) > 1 else "A founder's own chromosomes"
     return Chart(SEGMENTS_TITLE, reading, Axis("One strand from each parent", 0, 1), y, marks, rows, grid=False)
+
+
+def _by_founder(segments: list[tuple[int, float, float]]) -> list[tuple[int, float, float]]:
+    """Neighbours from either strand of one founder are one stretch."""
+    runs = [(founder, list(run)) for founder, run in groupby(segments, lambda segment: segment[0] // 2)]
+    return [(founder, run[0][1], run[-1][2]) for founder, run in runs]
 
 
 def split_chart(family: Family, individual: int) -> Chart:
@@ -163,4 +174,7 @@ def realised_chart(pairs: dict[str, Floats]) -> Chart:
         else "Markers see what each pair shares"
     )
     table = [{"kind": kind, "expected": a, "realised": g} for kind, rows in pairs.items() for a, g in rows]
-    return Chart(REALISED_TITLE, reading, x, y, [*marks, *legend(series, x, y, 0.03, 0.085)], table)
+    named = [replace(s, label=s.label.replace(" and", "\nand")) for s in series]
+    room = label_room([s.label for s in named], 12, indent=16)
+    x = replace(x, high=x.high + room * (x.high - x.low))
+    return Chart(REALISED_TITLE, reading, x, y, [*marks, *legend(named, x, y, 1 / (1 + room) + 0.02, 0.17)], table)

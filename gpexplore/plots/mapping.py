@@ -21,13 +21,16 @@ from gpexplore.plots.chart import (
     number,
 )
 from gpexplore.plots.palette import AMBER, BLUE, GREEN, INK, MUTED, PAPER, PURPLE, SLATE
-from gpexplore.plots.series import EndLabel, Series, end_labels, estimate_bar, estimate_line
+from gpexplore.plots.series import EndLabel, Series, end_labels, estimate_bar, estimate_line, label_room
+from gpexplore.plots.wording import without_verdict
+from gpexplore.runtime.errors import UserError
 from gpexplore.scenario import Scenario
-from gpexplore.studies.estimates import Estimate, clearly_above, estimate
+from gpexplore.studies.estimates import Estimate, clearly_above, estimate, paired_difference
 from gpexplore.studies.mapping import MappingStudy
 from gpexplore.studies.tasks import Results, by_replicate
 
 DILUTION_TITLE, CAPTURE_TITLE = "Dilution", "h² is not accuracy"
+LEAK_LABEL = "Leaked\n(not real)"
 
 
 def _mean(results: Results, scenario: Scenario, measure: str = "r2") -> Estimate:
@@ -45,7 +48,9 @@ def dilution_chart(study: MappingStudy, results: Results) -> Chart:
     heights = [found.mean for found in (*honest.values(), *leaks.values(), *baselines.values()) if found.count]
     y = linear_axis("Accuracy (r²)", 0, 1.1 * max(0.1, scenario.H2, *heights), 4)
     last = max(honest)
-    x = log_axis(f"{unit.capitalize()} selected", list(honest), room_right=0.36)
+    x = log_axis(
+        f"{unit.capitalize()} selected", list(honest), room_right=1.04 * label_room([*baselines, LEAK_LABEL], 12)
+    )
     x = replace(x, ticks={at: text for at, text in x.ticks.items() if text[0] == "1"})
     series = Series("Selected", BLUE)
     marks: list[Mark] = estimate_line(series, honest, f" {unit}")
@@ -56,10 +61,12 @@ def dilution_chart(study: MappingStudy, results: Results) -> Chart:
             labels.append(EndLabel(found.mean, name, color))
     if any(found.count for found in leaks.values()):
         marks += estimate_line(Series("Leaked (not an accuracy)", PURPLE, "triangle", "dotted"), leaks, f" {unit}")
-        labels += [EndLabel(leaks[last].mean, "Leaked: false", PURPLE)] if leaks[last].count else []
+        labels += [EndLabel(leaks[last].mean, LEAK_LABEL, PURPLE)] if leaks[last].count else []
     current = _mean(results, scenario)
     count = scenario.top_q if study.by_pairs else _mean(results, scenario, "n_markers").mean
+    reading = "Bands show ±1 SE"
     if RULES[scenario.markers].selects and current.count and x.low <= count <= last:
+        reading = "◆ is your selection; ±1 SE"
         marks.append(
             Dots(count, current.mean, AMBER, "diamond", 17, outline=PAPER, tip=f"Your selection: {current.mean:.3f}")
         )
@@ -68,9 +75,9 @@ def dilution_chart(study: MappingStudy, results: Results) -> Chart:
         {"selected": count, "r2": found.mean, "se": found.se} for count, found in honest.items()
     ]
     if study.with_leak:
+        reading = "Leaked: selected with the test set in view"
         table = [row | {"leaked_not_an_accuracy": leaks[row["selected"]].mean} for row in table]
     table += [{"baseline": name, "r2": found.mean, "se": found.se} for name, found in baselines.items()]
-    reading = "Leaked: selected with the test set in view" if study.with_leak else "◆ is your selection; ±1 SE"
     return Chart(DILUTION_TITLE, reading, x, y, marks, table)
 
 
@@ -87,7 +94,9 @@ def capture_chart(study: MappingStudy, results: Results) -> Chart:
         Text(x.low, y.high, "■ captured h²", SLATE, baseline="top", size=12),
         Text(x.high, y.high, "■ reached r²", AMBER, "right", "top", size=12),
     ]
-    for place, (captured, reached) in enumerate(found.values()):
+    for place, (name, (captured, reached)) in enumerate(found.items()):
+        if not captured.count and isinstance(results.get((study.traits[name], 0)), UserError):
+            marks.append(Text(place, 0, "too few\nloci", MUTED, "center", "bottom", size=12, dy=4))
         marks += estimate_bar(place - 0.19, 0.36, captured, SLATE, "Heritability captured")
         marks += estimate_bar(place + 0.19, 0.36, reached, AMBER, "Accuracy reached")
     table = [
@@ -109,12 +118,27 @@ def mapping_headline(study: MappingStudy, results: Results) -> Sentence | None:
         for values, color in ((chosen, BLUE), (everything, MUTED), (truth, GREEN))
     )
     ending: Sentence = ["; the true loci give ", best, "."]
-    if not RULES[scenario.markers].selects:
+    rule = RULES[scenario.markers]
+    if scenario.H2 == 0:
+        return ["Nothing is heritable, so any r² is chance: ", mine, " here."]
+    if rule.needs_truth:
+        return [
+            "The true loci, as perfect mapping would find them, give r² = ",
+            best,
+            "; all markers give ",
+            plain,
+            ".",
+        ]
+    if scenario.markers == "all":
         return ["Without mapping, all markers give r² = ", plain, *ending]
     if not study.by_pairs and _mean(results, scenario, "empty_folds").mean == 1:
         return ["No marker passes the threshold, so the mean is predicted. All markers give r² = ", plain, *ending]
+    step, selection = ("Mapping", "This selection") if rule.selects else ("Pruning for LD",) * 2
+    both: Sentence = ["r² = ", mine, " against ", plain, " with all markers"]
+    if not paired_difference(chosen, everything).can_be_judged:
+        return [f"{selection} gives ", *both, *ending[:-1], without_verdict(scenario)]
     if clearly_above(chosen, everything):
-        return ["Mapping first lifts r² from ", plain, " with all markers to ", mine, *ending]
+        return [f"{step} first lifts r² from ", plain, " with all markers to ", mine, *ending]
     if clearly_above(everything, chosen):
-        return ["This selection lowers r² from ", plain, " with all markers to ", mine, *ending]
-    return ["Mapping makes no clear difference here: r² = ", mine, " against ", plain, " with all markers", *ending]
+        return [f"{selection} lowers r² from ", plain, " with all markers to ", mine, *ending]
+    return [f"{step} makes no clear difference here: ", *both, *ending]

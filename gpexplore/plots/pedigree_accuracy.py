@@ -6,9 +6,10 @@ from dataclasses import replace
 from gpexplore.models.terms import MODELS
 from gpexplore.plots.chart import Axis, Chart, Line, Mark, Sentence, Span, axis_around, log_axis, number
 from gpexplore.plots.palette import FAINT
-from gpexplore.plots.series import EndLabel, Series, end_labels, estimate_line
+from gpexplore.plots.series import EndLabel, Series, end_labels, estimate_line, label_room
+from gpexplore.plots.wording import without_verdict
 from gpexplore.scenario import Scenario
-from gpexplore.studies.estimates import clearly_above, estimate
+from gpexplore.studies.estimates import clearly_above, estimate, paired_difference
 from gpexplore.studies.inheritance import PedigreeStudy
 from gpexplore.studies.tasks import Results, by_replicate
 
@@ -28,15 +29,27 @@ _SUBJECTS = {
 
 
 def share_chart(study: PedigreeStudy, results: Results, measure: str) -> Chart:
-    last = max(next(iter(study.by_share.values())))
-    x = Axis("Genetic variance due to QTL", -0.02, last + 0.3, {at: f"{at:.0%}" for at in (0.1, 0.5, 0.9)})
+    shares = next(iter(study.by_share.values()))
+    left, last = min(shares) - 0.06, max(shares)
+    x = Axis(
+        "Genetic variance due to QTL",
+        left,
+        last + (last - left) * _room(study),
+        {at: f"{at:.0%}" for at in (0.1, 0.5, 0.9)},
+    )
     return _chart(SHARE_TITLE, study.by_share, "qtl_share", x, study, results, measure)
 
 
 def density_chart(study: PedigreeStudy, results: Results, measure: str) -> Chart:
-    x = log_axis("Markers per chromosome", list(next(iter(study.by_density.values()))), room_right=0.45)
-    x = replace(x, ticks={at: number(at) for at in (5.0, 20.0, 200.0, 2000.0)})
+    densities = list(next(iter(study.by_density.values())))
+    x = log_axis("Markers per chromosome", densities, room_right=1.04 * _room(study))
+    # A usual density close under the chosen one would crowd its tick.
+    x = replace(x, ticks={at: text for at, text in x.ticks.items() if not 1 < densities[-1] / at < 2})
     return _chart(DENSITY_TITLE, study.by_density, "markers_per_chromosome", x, study, results, measure)
+
+
+def _room(study: PedigreeStudy) -> float:
+    return label_room((MODELS[each.model].short_label for each in study.scenarios), 12)
 
 
 def _chart(
@@ -58,7 +71,7 @@ def _chart(
     }
     means = [e.mean for line in found.values() for e in line.values()]
     y = axis_around("Accuracy", [means, [min(means, default=0) - 0.04, max(means, default=1) + 0.04]], 4)
-    chosen = study.scenarios[0].settings[setting]
+    chosen = next(at for at, each in reversed([*next(iter(lines.values())).items()]) if each is study.scenarios[0])
     marks: list[Mark] = [Line([chosen] * 2, [y.low, y.high], FAINT, 1)]
     labels = []
     for model, line in found.items():
@@ -67,6 +80,9 @@ def _chart(
         labels += [EndLabel(line[max(line)].mean, MODELS[model].short_label, series.color)] if line else []
     marks.append(end_labels(labels, max(next(iter(lines.values()))), y, 0.09, 12))
     reading = f"{MEASURES[measure]}, ±1 SE"
+    if setting == "qtl_share":
+        entries = [MODELS[model] for model in lines if MODELS[model].short_label.isupper()]
+        reading = "; ".join([*(f"{entry.short_label}: {entry.label}" for entry in entries), reading])
     marker, segregation = (found.get(model, {}).get(chosen) for model in ("add", "ms"))
     if setting != "qtl_share" and marker and segregation and marker.mean > 0.05:
         reading = f"MS reaches {segregation.mean / marker.mean:.0%} of the additive model"
@@ -89,9 +105,14 @@ def pedigree_headline(study: PedigreeStudy, results: Results, measure: str) -> S
 
     lead, best = f"{_SUBJECTS[measure]}, ", max(means, key=means.__getitem__)
     baseline = "pedigree" if "pedigree" in found and best != "pedigree" else min(means, key=means.__getitem__)
+    if baseline == best and len(found) > 1:  # all are equal, or undefined
+        baseline = next(model for model in found if model != best)
     name, other = (_name(model) for model in (best, baseline))
     if len(found) == 1:
         return [f"{lead}{name} has an accuracy of ", shown(best), "."]
+    if not paired_difference(found[best], found[baseline]).can_be_judged:
+        values: Sentence = [shown(best), f" with {name} and ", shown(baseline), f" with {other}"]
+        return [f"{lead}accuracy is ", *values, without_verdict(study.scenarios[0])]
     if clearly_above(found[best], found[baseline]):
         return [f"{lead}{name} lifts accuracy to ", shown(best), ", from ", shown(baseline), f" with {other}."]
     return [f"{lead}{name} and {other} cannot be told apart: accuracy ", shown(best), " and ", shown(baseline), "."]

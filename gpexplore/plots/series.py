@@ -1,6 +1,6 @@
 """Estimates with their uncertainty, as marks: lines with bands, bars and boxes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,10 @@ from gpexplore.models.terms import MODELS
 from gpexplore.plots.chart import Axis, Band, Boxes, Dots, Line, Mark, Text, number, spread_apart
 from gpexplore.plots.palette import INK, PAPER, series_color, series_marker
 from gpexplore.studies.estimates import Estimate
+
+# Pixels between the axes of a plot on a phone, and the width of a letter as a share of its size.
+NARROWEST_FRAME = 270
+LETTER_WIDTH = 0.55
 
 
 @dataclass(frozen=True)
@@ -52,9 +56,17 @@ def estimate_line(series: Series, points: Mapping[float, Estimate], unit: str = 
     ]
 
 
+def label_room(texts: Iterable[str], size: int = 13, indent: int = 12) -> float:
+    """What to add to an axis, as a share of its span, for these labels to fit beside the narrowest plot."""
+    letters = max((len(line) for text in texts for line in text.splitlines()), default=0)
+    pixels = min(indent + LETTER_WIDTH * size * letters, NARROWEST_FRAME / 2)
+    return pixels / (NARROWEST_FRAME - pixels)
+
+
 def end_labels(labels: Sequence[EndLabel], x: float, y: Axis, gap: float = 0.045, size: int = 13) -> Text:
     """Labels at the lines' ends, moved apart where they would collide."""
-    heights = spread_apart([label.height for label in labels], y, gap)
+    lines = [1 + label.text.count("\n") for label in labels]
+    heights = spread_apart([label.height for label in labels], y, gap, lines)
     colors, styles = [label.color for label in labels], [label.style for label in labels]
     return Text(
         np.full(len(labels), x), heights, [label.text for label in labels], colors, style=styles, size=size, dx=12
@@ -84,6 +96,17 @@ def box_plot(place: float, width: float, values: Sequence[float], color: str, ti
         Line([place, place], [found[inside].min(), low], color, 1.2),
         Line([place, place], [high, found[inside].max()], color, 1.2),
         Dots(np.full(np.count_nonzero(~inside), place), found[~inside], PAPER, size=4, outline=color),
+    ]
+
+
+def line_legend(entries: Sequence[Series], x: Axis, y: Axis, left: float, gap: float) -> list[Mark]:
+    """As `legend`, for lines that differ in their dashes. The x axis is linear."""
+    ends = x.low + np.array([left, left + 0.09]) * (x.high - x.low)
+    heights = y.high - (np.arange(len(entries)) + 0.6) * gap * (y.high - y.low)
+    names, colors = [entry.label for entry in entries], [entry.color for entry in entries]
+    return [
+        *(Line(ends, [height] * 2, e.color, 1.8, e.dash) for e, height in zip(entries, heights, strict=True)),
+        Text(np.full(len(entries), ends[1]), heights, names, colors, size=12, dx=4),
     ]
 
 

@@ -9,6 +9,7 @@ from gpexplore.plots.chart import number
 from gpexplore.scenario import Scenario
 from gpexplore.scenario.values import as_text
 from gpexplore.simulation.architectures import causal_counts
+from gpexplore.studies.estimates import FEWEST_TO_JUDGE
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -54,6 +55,13 @@ def differences(scenario: Scenario, other: Scenario, ignored: Iterable[str] = ("
     return [setting_label(name, scenario.settings[name]) for name in chosen or names]
 
 
+def without_verdict(scenario: Scenario) -> str:
+    """Ends a sentence that only states values. It asks for more replicates unless more are on their way."""
+    if scenario.replicates >= FEWEST_TO_JUDGE:
+        return "."
+    return f". A verdict needs at least {FEWEST_TO_JUDGE} simulated traits (replicates)."
+
+
 def design_of(scenario: Scenario, finished: int) -> list[str]:
     qtl, pairs = causal_counts(scenario.settings)
     loci = [f"{qtl:,} additive {'locus' if qtl == 1 else 'loci'}"] * bool(qtl)
@@ -62,6 +70,8 @@ def design_of(scenario: Scenario, finished: int) -> list[str]:
     parts = [" and ".join(loci) or f"{scenario.qtl_fraction:.0%} of the pool are QTL"]
     if "inbred" in applies:
         parts.append("inbred lines" if scenario.inbred else "outbred")
+    if scenario.pcs:
+        parts.append(f"corrected for {scenario.pcs} PC{'s' * (scenario.pcs > 1)}")
     plain_folds = "folds" in applies and scheme.labels is None
     parts.append(f"{scenario.folds}-fold validation" if plain_folds else f"test: {scheme.label.lower()}")
     return [*parts, f"{finished} of {scenario.replicates} replicates", f"seed {scenario.seed}"]

@@ -59,13 +59,14 @@ class Curve:
 
     @property
     def has_theory(self) -> bool:
-        """The formulas hold for an additive trait, a fixed set of markers and randomly chosen test individuals."""
+        """The formulas hold for an additive trait, a fixed set of markers, no PCs and a random test set."""
         scenario = self.scenario
         scheme = SCHEMES[scenario.validation]
         return (
             ARCHITECTURES[scenario.architecture].additive_share(scenario.settings) == 1
             and ADDITIVE in MODELS[scenario.model].terms
             and not RULES[scenario.markers].selects
+            and not scenario.pcs
             and scheme.random
             and scheme.labels != "admixed"
         )

@@ -9,6 +9,9 @@ from scipy.special import stdtrit
 
 K = TypeVar("K", bound=Hashable)
 
+# With fewer values the noise is itself unknown, so a test says nothing either way.
+FEWEST_TO_JUDGE = 3
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -22,6 +25,10 @@ class Estimate:
     def margin(self) -> float:
         """Half the width of the 95% interval."""
         return float(stdtrit(self.count - 1, 0.975) * self.se) if self.count > 1 else np.inf
+
+    @property
+    def can_be_judged(self) -> bool:
+        return self.count >= FEWEST_TO_JUDGE
 
     @property
     def differs_from_zero(self) -> bool:

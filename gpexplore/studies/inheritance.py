@@ -11,6 +11,7 @@ from gpexplore.models.fitting import fit_of, folds_of
 from gpexplore.models.terms import expected_kernel, genomic_kernel
 from gpexplore.runtime.arrays import Floats, Ints
 from gpexplore.scenario import Scenario
+from gpexplore.scenario.analysis import uses_panel
 from gpexplore.simulation.haplotypes import Segments
 from gpexplore.studies.budget import working_on_scenario
 from gpexplore.studies.run import score_replicate
@@ -57,7 +58,7 @@ class PedigreeStudy:
     def __init__(self, scenarios: Sequence[Scenario]) -> None:
         self.scenarios = scenarios
         self.by_share = {each.model: _varied(each, "qtl_share", SHARES) for each in scenarios}
-        self.by_density = {each.model: _varied(each, "markers_per_chromosome", DENSITIES) for each in scenarios}
+        self.by_density = {each.model: _thinned(each) for each in scenarios}
 
     def plan(self) -> Plan:
         first, plan = self.scenarios[0], Plan()
@@ -117,6 +118,18 @@ def _pairs_by_kind(pedigree: Pedigree, chosen: Ints) -> list[tuple[Ints, ...]]:
     )
     kinds = [is_parent, shared == 2, shared == 1, (shared == 0) & ~is_parent]
     return [np.nonzero(np.tril(kind, -1)) for kind in kinds]
+
+
+def _thinned(scenario: Scenario) -> dict[float, Scenario]:
+    """By markers per chromosome, up to the scenario's own. Thinning one panel keeps the animals and the trait."""
+    own = min(scenario.markers_per_chromosome, scenario.thin_to / scenario.chromosomes or np.inf)
+    thins = uses_panel(scenario.settings)
+    sparser: dict[float, Scenario] = {
+        density: scenario.replace(thin_to=density * scenario.chromosomes) if thins else scenario
+        for density in DENSITIES
+        if density < own
+    }
+    return sparser | {own: scenario}
 
 
 def _varied(scenario: Scenario, name: str, values: Sequence[float]) -> dict[float, Scenario]:

@@ -7,6 +7,7 @@ from gpexplore.models.fitting import everyone, folds_of
 from gpexplore.models.selection import RULES
 from gpexplore.models.terms import MODELS
 from gpexplore.scenario import Scenario
+from gpexplore.simulation.architectures import causal_counts
 from gpexplore.simulation.populations import POPULATIONS
 from gpexplore.studies.budget import working_on_scenario
 from gpexplore.studies.run import score_folds, score_replicate
@@ -16,12 +17,12 @@ from gpexplore.studies.tasks import Plan, optional, variant
 
 MARKER_COUNTS = (1, 3, 10, 30, 100, 300, 1000, 10_000, 100_000)
 PAIR_COUNTS = (1, 3, 10, 30, 100, 300, 500)
-TRAITS: dict[str, dict[str, object]] = {
-    "20\nQTL": {"architecture": "additive", "n_qtl": 20},
-    "100\nQTL": {"architecture": "additive", "n_qtl": 100},
-    "sign\npairs": {"architecture": "sign"},
-    "variance\npairs": {"architecture": "variance"},
-}
+TRAITS: tuple[dict[str, object], ...] = (
+    {"architecture": "additive", "n_qtl": 20},
+    {"architecture": "additive", "n_qtl": 100},
+    {"architecture": "sign"},
+    {"architecture": "variance"},
+)
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,9 @@ class MappingStudy:
             loci = POPULATIONS[scenario.population].loci(scenario.settings)
             counts = [count for count in MARKER_COUNTS if count <= max(1, loci / 2)]
             self.diluted = {count: common.replace(markers="top", top_t=count) for count in counts}
-        traits = {
-            name: variant(self.all_markers, model="add", qtl_fraction=0, **trait) for name, trait in TRAITS.items()
-        }
-        self.traits = {name: trait for name, trait in traits.items() if trait}
+        traits = (variant(self.all_markers, model="add", qtl_fraction=0, **trait) for trait in TRAITS)
+        # A small genome leaves room for one pair only, which is no example of its kind.
+        self.traits = {_trait_name(trait): trait for trait in traits if trait and causal_counts(trait.settings)[1] != 1}
 
     def plan(self) -> Plan:
         scenario, plan = self.scenario, Plan()
@@ -70,6 +70,11 @@ class MappingStudy:
             for each in self.diluted.values() if self.with_leak else ():
                 plan.rest["leak", each, replicate] = partial(leaked, each, replicate)
         return plan
+
+
+def _trait_name(trait: Scenario) -> str:
+    qtl, pairs = causal_counts(trait.settings)
+    return f"{pairs} pairs\n{trait.architecture}" if pairs else f"{qtl} QTL\nadditive"
 
 
 def leaked(scenario: Scenario, replicate: int) -> Leaked:

@@ -13,6 +13,7 @@ from gpexplore.models.terms import MODELS, selected_markers
 from gpexplore.runtime.arrays import Bools, Floats, Ints
 from gpexplore.runtime.steps import Step
 from gpexplore.scenario import Scenario
+from gpexplore.scenario.analysis import uses_single_markers
 from gpexplore.studies.budget import working_on_scenario
 from gpexplore.studies.simulate import simulate
 
@@ -77,7 +78,7 @@ def manhattan(scenario: Scenario) -> Manhattan:
         panel_places = places[_indices_in(loci, panel)]
         shown = _one_to_a_spot(panel_places, scan)
         rule, threshold, chosen = RULES[scenario.markers], None, np.zeros(panel.m, bool)
-        if rule.selects:
+        if rule.selects and uses_single_markers(scenario.settings):
             chosen = np.isin(panel.rows, selected_markers(fold)().rows)
             weakest = np.abs(scan.t[chosen]).min(initial=np.abs(scan.t).max(), keepdims=True)
             by_p = "p_threshold" in rule.settings

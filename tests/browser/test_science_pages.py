@@ -29,7 +29,7 @@ def test_mapping_finds_true_pairs_shows_a_chosen_one_and_labels_leakage(tab):
 
     with tab.changing():
         tab.control("leakage").get_by_role("switch").click()
-    assert "Leaked: false" in tab.figures()["dilution"]["Text"]["text"]
+    assert "Leaked\n(not real)" in tab.figures()["dilution"]["Text"]["text"]
 
 
 def test_relationships_compares_six_matrices_and_takes_a_test_set_from_the_pca(tab):

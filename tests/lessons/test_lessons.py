@@ -44,6 +44,14 @@ def test_a_lecturers_lesson_joins_the_others_and_prints_with_a_computed_key(tmp_
     assert "do not bear" not in sheet
 
 
+def test_the_key_shows_the_card_that_a_step_names_even_a_table(tmp_path):
+    step = 'answer = 2\npage = "relationships"\ncard = "table"'
+    (tmp_path / "own.toml").write_text(OWN.replace("answer = 2", step).replace("0.95", "0.95, n = 60, replicates = 1"))
+    main(["worksheet", "own", "--lessons", str(tmp_path), "--out", str(tmp_path)])
+    sheet = (tmp_path / "own.html").read_text(encoding="utf-8")
+    assert "<td>VanRaden</td>" in sheet and "<img" not in sheet
+
+
 def test_the_key_says_when_the_numbers_contradict_the_answer(tmp_path):
     (tmp_path / "wrong.toml").write_text(OWN.replace("after > before + 0.2", "after < before"))
     main(["worksheet", "wrong", "--lessons", str(tmp_path), "--out", str(tmp_path)])
@@ -59,6 +67,10 @@ def test_the_key_says_when_the_numbers_contradict_the_answer(tmp_path):
         ("after > before + 0.2", "after >> before", "must compare two values"),
         ("question =", "qestion =", "Did you mean question"),
         ("after = {}", 'after = "r3"', "measure of after"),
+        ("n = 100", "model = 3", "model must be a name"),
+        ("H2 = 0.95", "model = [3]", "step 1.*model must be a name"),
+        ("after = {}", 'after = "within_accuracy"', "after is undefined.*needs a pedigree"),
+        ("answer = 2", 'answer = 2\ncard = "tree"', "card must be one of curve"),
         ("n = 100", 'genotypes = "x.bed"', "cannot set genotypes"),
         ('title = "', 'page = "nowhere"\ntitle = "', "page must be one of"),
     ],

@@ -56,6 +56,8 @@ class Board:
         """From settings and options mixed, where `model` may be several and `pins` is a list of settings."""
         given = dict(keywords)
         models, pins = given.pop("model", ()), given.pop("pins", ())
+        if not isinstance(models, str | list | tuple) or not all(isinstance(model, str) for model in models):
+            raise UserError('model must be a name or a list of names, as in model = ["add", "epi"].', "model")
         options = {name: given.pop(name) for name in cls.option_set.declared() if name in given}
         return cls(given, models.split(",") if isinstance(models, str) else models, options, pins)
 
@@ -79,6 +81,10 @@ class Board:
     def largest_job(cls, scenario: Scenario) -> Scenario:
         """The variation of the scenario that needs the most memory. Raises UserError if the board cannot show it."""
         return scenario
+
+    def measures(self) -> tuple[str, ...]:
+        """The columns of `run` that this view is about."""
+        return ("r2",)
 
     def plan(self) -> Plan:
         raise NotImplementedError

@@ -19,7 +19,7 @@ ABOUT_CURVE = (
     "part of a phenotype can be predicted, so r² is bounded by H²; but a small test set adds about 1/(its size) by "
     "chance, which lifts the first points above theory. The dashed line is the expectation from the eigenvalues d "
     "of the training matrix: accuracy² = (1 − 1/mean(1/v))/H², with v = H²d + 1 − H². Daetwyler's formula, θ/(1 + θ) "
-    "with θ = N·H²/Me, assumes independent loci. Theory is drawn for additive traits without marker selection."
+    "with θ = N·H²/Me, assumes independent loci. Theory is drawn for additive traits without selection or PCs."
 )
 ABOUT_LD = (
     "The mean squared correlation of two markers at each distance. Recombination breaks it down, faster in a larger "
@@ -70,6 +70,9 @@ class ExploreBoard(Board):
     @property
     def _formulas(self) -> list[str]:
         return [name for name in FORMULAS if self.options["theory"] in (name, "all")]
+
+    def measures(self) -> tuple[str, ...]:
+        return (self.options["measure"],)
 
     def plan(self) -> Plan:
         with_theory = next((curve for curve in self._curves if self._formulas and curve.has_theory), None)

@@ -18,7 +18,7 @@ ABOUT_MANHATTAN = (
     "Each marker is tested alone, by regressing the training phenotypes on it: t = r√((N − 2)/(1 − r²)). Peaks stand "
     "where a large QTL lies (a bigger triangle is a bigger effect), and the dashed line is your threshold. This is "
     "the first training set of the first trait; every other one has its own scan. Markers that would overlap are "
-    "drawn once."
+    "drawn once. The epistatic model selects pairs, so with it no single marker is chosen."
 )
 ABOUT_DILUTION = (
     "Accuracy from the best markers or pairs of each training set. Too few miss real loci, and too many drown them "
@@ -36,7 +36,7 @@ ABOUT_TWO_LOCUS = (
     "looks interactive even by chance."
 )
 ABOUT_CAPTURE = (
-    "For four kinds of trait, the heritability that all markers capture in training, V_g/(V_g + V_e), beside the r² "
+    "For several kinds of trait, the heritability that all markers capture in training, V_g/(V_g + V_e), beside the r² "
     "that they reach in the test set. Markers can explain all of an additive trait's variance and still predict "
     "little of it, because each one's effect is poorly estimated."
 )

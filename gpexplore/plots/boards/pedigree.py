@@ -18,9 +18,9 @@ ABOUT_SHARE = (
     "Mendelian sampling that markers trace. Between families means parent averages; within, the deviations from them."
 )
 ABOUT_DENSITY = (
-    "The same, as the marker panel grows. Relatives share long stretches of chromosome, so a few dozen markers on "
-    "each already track most of them. The pedigree uses no markers; its line moves only because each panel is "
-    "simulated anew."
+    "The same animals and traits, with the marker panel thinned evenly from the chosen density. Relatives share long "
+    "stretches of chromosome, so a few dozen markers on each already track most of them. The pedigree uses no "
+    "markers, so its line is flat."
 )
 ABOUT_REALISED = (
     "The pedigree gives every pair of a kind the same relationship, apart from inbreeding: ½ for full sibs. What they "
@@ -65,6 +65,9 @@ class PedigreeBoard(Board):
     @cached_property
     def _study(self) -> PedigreeStudy:
         return PedigreeStudy(self.scenarios)
+
+    def measures(self) -> tuple[str, ...]:
+        return (self.options["measure"],)
 
     def plan(self) -> Plan:
         return self._study.plan()

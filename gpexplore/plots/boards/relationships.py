@@ -17,8 +17,8 @@ from gpexplore.studies.tasks import Plan, Results, by_replicate
 
 ABOUT_ERROR = (
     "Each matrix estimates the heritability of the same simulated traits; boxes hold the middle half of the errors. "
-    "On markers pruned for LD the matrices hardly differ. With all markers, a stretch of strong LD is counted many "
-    "times over, which the LD-aware matrices undo. "
+    "On pruned markers (low LD) the matrices hardly differ. With all markers (high LD), a stretch of strong LD is "
+    "counted many times over, which the LD-aware matrices undo. "
     + " ".join(f"{entry.label}: {entry.description}" for entry in GRMS.in_order())
 )
 ABOUT_TABLE = (
@@ -71,6 +71,9 @@ class RelationshipsBoard(Board):
     @cached_property
     def _study(self) -> MatrixStudy:
         return MatrixStudy(self.scenario)
+
+    def measures(self) -> tuple[str, ...]:
+        return ("h2", "r")
 
     def plan(self) -> Plan:
         return self._study.plan(self.options["window"])
