@@ -107,10 +107,10 @@ def comparison_table(study: MatrixStudy, results: Results) -> Table:
         r, gain, series = estimate(by_replicate(results, (each,), "r").values()), gains.get(name), matrix_series(name)
         difference: Any = "" if gain is None else "–"
         if gain and gain.count:
-            text = _signed(gain.mean, 3) + (f" ±{number(gain.margin, 3)}" if gain.can_be_judged else "")
+            text = _signed(gain.mean, 3) + (f"±{number(gain.margin, 3)}" if gain.can_be_judged else "")
             difference = Span(text) if _is_real(gain) else text
         rows.append(
-            [Span(series.label, series.color), *(number(v, 2) for v in fitted.values()), number(r.mean, 3), difference]
+            [Span(series.label, series.color), *(number(v, 2) for v in fitted.values()), number(r.mean, 2), difference]
         )
         table.append(
             {
@@ -122,8 +122,8 @@ def comparison_table(study: MatrixStudy, results: Results) -> Table:
                 "gain_margin_95": gain and gain.margin,
             }
         )
-    reading = f"Gain in r over {matrix_series(next(iter(study.high_ld))).label}, ± 95%; bold exceeds noise"
-    return Table(TABLE_TITLE, reading, ("Matrix", "Vg", "Ve", "ĥ²", "Test r", "Gain"), rows, table)
+    reading = f"Gain in test r over {matrix_series(next(iter(study.high_ld))).label}, ± 95%; bold exceeds noise"
+    return Table(TABLE_TITLE, reading, ("Matrix", "Vg", "Ve", "ĥ²", "r", "Gain"), rows, table)
 
 
 def spreads_chart(study: MatrixStudy, results: Results) -> Chart:

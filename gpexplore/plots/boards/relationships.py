@@ -22,7 +22,7 @@ ABOUT_ERROR = (
     + " ".join(f"{entry.label}: {entry.description}" for entry in GRMS.in_order())
 )
 ABOUT_TABLE = (
-    "Variances are REML estimates on everyone, with each matrix scaled so that they mean the same thing. Test r is "
+    "Variances are REML estimates on everyone, with each matrix scaled so that they mean the same thing. r is "
     "the cross-validated correlation of prediction and phenotype. All matrices meet the same traits and folds, so "
     "each gain is a mean of paired differences, with the margin of its 95% interval."
 )
