@@ -1,6 +1,7 @@
 """The spellings of a call in a table, as codes that fit a byte unless they are fractional dosages."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
@@ -14,14 +15,18 @@ ALLELES = " ACGTBDI+-"
 HETEROZYGOTES = {"R": "AG", "Y": "CT", "S": "CG", "W": "AT", "K": "GT", "M": "AC", "H": "AB"}
 _PAIR = re.compile(r"(\S)[/|:_ ]?(\S)")
 _NO_CALL = MISSING_NUMBERS | {"n", "00", "---", "nc", "nocall", "failed", "missing", "x", "xx", "u"}
+_NUMBERED = re.compile(r"([012])[/|:_ ]?([012])")
 _REMEMBERED = 2**18
 
 
 class CallCodes(dict[str, float]):
-    """Works out each spelling once. With `gaps`, - is a deletion and 0 is +/-, as in HapMap's indels."""
+    """Works out each spelling once. With `gaps`, - is a deletion and 0 is +/-, as in HapMap's indels.
 
-    def __init__(self, missing: Collection[str] = (), gaps: bool = False) -> None:
-        self.missing, self.gaps = missing, gaps
+    With `numbered`, the alleles are 1 and 2, which are coded as A and B, and 0 is missing.
+    """
+
+    def __init__(self, missing: Collection[str] = (), gaps: bool = False, numbered: bool = False) -> None:
+        self.missing, self.gaps, self.numbered = missing, gaps, numbered
 
     def __missing__(self, cell: str) -> float:
         code = self._code(clean(cell).upper())
@@ -47,9 +52,11 @@ class CallCodes(dict[str, float]):
             return _letters("+" if text == "0" else "-", "-")
         if text.lower() in _NO_CALL or text.lower() in self.missing:
             return MISSING
+        if self.numbered and (text == "0" or _NUMBERED.fullmatch(text)):
+            return MISSING if "0" in text else _letters(*("AB"[int(digit) - 1] for digit in (text[0], text[-1])))
         point, comma = readings(text)
         if (value := comma if point is None or "," in text else point) is not None:
-            if value in (-9, -99, -999) or f"{value:g}" in self.missing:
+            if value in (-9, -99, -999, -9999) or f"{value:g}" in self.missing:
                 return MISSING
             return value if -1 <= value <= 2 else INVALID
         pair = _PAIR.fullmatch(HETEROZYGOTES.get(text, text * 2 if len(text) == 1 else text))
@@ -62,6 +69,22 @@ class CallCodes(dict[str, float]):
         if not alleles <= set(ALLELES) | unknown | {"0"}:
             return INVALID
         return MISSING if alleles & (unknown | {"0"}) else _letters(*pair.groups())
+
+
+def has_numbered_alleles(cells: Iterable[str]) -> bool:
+    """Whether calls are written 11, 12, 22 or 1/1, 1/2, 2/2, and not as dosages or as VCF's 0/1."""
+    counts = Counter(cells)
+    pairs = {cell: count for cell, count in counts.items() if _NUMBERED.fullmatch(cell) and "0" not in cell}
+    with_two = sum(count for cell, count in pairs.items() if "2" in cell)
+    return (
+        with_two > sum(counts[cell] for cell in ("1", "2", "0/1", "0|1", "1|0"))
+        and 3 * sum(pairs.values()) > counts.total()
+    )
+
+
+def mostly_fractions(codes: Iterable[float]) -> bool:
+    found = [code for code in codes if code > MISSING]
+    return 2 * sum(code % 1 != 0 for code in found) > len(found)
 
 
 def _letters(first: str, second: str) -> int:

@@ -23,7 +23,14 @@ CENTIMORGANS = _words("cm poscm positioncm cmposition centimorgan centimorgans g
 SIRE = _words("sire father pat male parent1 par1 sireid fatherid paternalid maleparent dad")
 DAM = _words("dam mother mat female parent2 par2 damid motherid maternalid femaleparent mom mum")
 PLACES = CHROMOSOME | POSITION | BASE_PAIRS | MEGABASES | CENTIMORGANS
-ABOUT_MARKERS = PLACES | _words("alleles allele allele1 allele2 ref alt counted strand maf callrate")
+# What genotyping services and spreadsheets add beside or below the calls.
+STATISTICS = _words(
+    "maf af freq frequency allelefreq allelefrequency minorallelefrequency callrate callfreq missing missingness "
+    "missingrate nmissing fmiss nmiss het hets heterozygosity hetrate hobs hexp hwe pic avgpic picref picsnp repavg "
+    "reproducibility freqhets freqhomref freqhomsnp oneratio oneratioref oneratiosnp avgcountref avgcountsnp "
+    "avgreaddepth qpmr gentrainscore gcscore mean average total sum count"
+)
+ABOUT_MARKERS = PLACES | STATISTICS | _words("alleles allele allele1 allele2 ref alt counted strand")
 ABOUT_INDIVIDUALS = _words(
     "fid family fam sex gender pat mat sire dam father mother phenotype population pop subpopulation group "
     "breed generation cluster batch plate rep block year"
@@ -34,7 +41,7 @@ PLINK_COLUMNS = ("FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE")
 
 def plain(name: str) -> str:
     """Without case, spaces or punctuation: `Position (cM)` is `positioncm`."""
-    return re.sub(r"[\s_.#()\[\]/-]", "", name.lower())
+    return re.sub(r"[\s_.#%()\[\]/-]", "", name.lower())
 
 
 def find(names: Sequence[str], meaning: Collection[str]) -> int | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gpexplore.io import column_names
-from gpexplore.io.call_codes import FIRST_LETTERS, INVALID, MISSING, CallCodes
+from gpexplore.io.call_codes import FIRST_LETTERS, INVALID, MISSING, CallCodes, mostly_fractions
 from gpexplore.io.headers import counts_rows
 from gpexplore.io.options import INDIVIDUALS_IN_ROWS, MARKERS_IN_ROWS, ReadOptions
 from gpexplore.io.wording import examples
@@ -48,12 +48,17 @@ def find_layout(
     width = len(names)
     middle = slice(max(width // 2 - EDGE, 1), width // 2 + EDGE)
     letters = codes.in_letters(cell for row in sample for cell in row[middle])
+    whole = not _has_fractions([codes[cell] for row in sample for cell in row[middle]])
+    individuals_down = 2 * sum(row[0] in known for row in sample) > len(sample)
 
     def describes(index: int) -> bool:
         cells = [row[index] for row in sample]
         if not names[index] and (any(names) or not any(cells)):
             return index < width // 2 or not any(cells)
         word = column_names.plain(names[index])
+        # Beside whole calls, a column of fractions is a statistic or a trait, unless an individual heads it.
+        if whole and (individuals_down or names[index] not in known) and mostly_fractions(codes[c] for c in cells):
+            return True
         if names[index] in known and word not in _DESCRIPTIONS:
             return False
         found = [codes[cell] for cell in cells if codes[cell] != MISSING]
@@ -75,6 +80,11 @@ def find_layout(
             "letters such as AG, after a first column of names."
         )
     return Layout(TABLE, _label_column(names[:start], sample, known, options), slice(start, stop))
+
+
+def _has_fractions(codes: list[float]) -> bool:
+    """More of them than a few filled-in calls or columns of statistics would bring."""
+    return 5 * sum(code % 1 != 0 for code in codes) > len(codes)
 
 
 def _label_column(names: list[str], sample: list[list[str]], known: Collection[str], options: ReadOptions) -> int:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gpexplore.io import column_names, limits
-from gpexplore.io.call_codes import FIRST_LETTERS, INVALID, MISSING, CallCodes
+from gpexplore.io.call_codes import FIRST_LETTERS, INVALID, MISSING, CallCodes, mostly_fractions
 from gpexplore.io.cells import clean
-from gpexplore.io.genotype_layout import HAPMAP, Layout
+from gpexplore.io.genotype_layout import EDGE, HAPMAP, Layout
 from gpexplore.io.headers import SUMMARY_ROWS, extent, ragged
 from gpexplore.io.rows import Row, Rows
 from gpexplore.io.wording import counted, examples, shortened
@@ -67,7 +67,25 @@ def code_rows(
         (limits.check_dosages if fractional else limits.check_table_calls)(rows.path, count * width)
     if not coded.codes:
         raise UserError(f"{rows.path.name} has no rows with a name and calls below its header.")
+    _drop_statistics(rows, coded, known)
     return coded
+
+
+def _drop_statistics(rows: Rows, coded: CodedRows, known: Collection[str]) -> None:
+    """Below whole calls, closing rows of fractions summarise the columns, whatever they are called."""
+    end = len(coded.codes)
+    earliest = max(end - EDGE, 0)
+    while (
+        end > earliest and coded.labels[end - 1] not in known and mostly_fractions(coded.codes[end - 1][:2000].tolist())
+    ):
+        end -= 1
+    if 2 * end > len(coded.codes) > end and all(row.dtype == np.int8 for row in coded.codes[:end]):
+        rows.notes.append(
+            f"Skipped the closing fractions in {rows.path.name} ({examples(coded.labels[end:])}), which are not calls."
+        )
+        del coded.labels[end:], coded.lines[end:], coded.codes[end:]
+        for column in coded.places.values():
+            del column[end:]
 
 
 def _data_rows(
@@ -89,9 +107,12 @@ def _data_rows(
         label = clean(row.cells[layout.label]) if layout.label < len(row.cells) else lead
         is_lone = extent(row.cells) <= 1
         comment = lead.startswith("#") and (is_lone or len(row.cells) != len(names) or not lead[1:2].isalnum())
-        describes_columns = not started and (not label or word in column_names.ABOUT_MARKERS)
+        is_summary = word in SUMMARY_ROWS or word in column_names.STATISTICS
+        describes_columns = not started and (
+            not label or (word in column_names.ABOUT_MARKERS and not (is_summary and lead in known))
+        )
         repeats_header = label == names[layout.label] and row.cells[-3:] == names[-3:]
-        if repeats_header or describes_columns or (lead not in known and (comment or word in SUMMARY_ROWS)):
+        if repeats_header or describes_columns or (lead not in known and (comment or is_summary)):
             skipped.append(lead)
         elif is_lone and lead not in known and (row.finished or " " in lead):
             lone.append(row)

@@ -11,8 +11,9 @@ import numpy as np
 from gpexplore.genetics.genotypes import Genotypes
 from gpexplore.genetics.marker_map import MarkerMap
 from gpexplore.io import column_names, limits
+from gpexplore.io.allele_pairs import join_alleles, paired_names
 from gpexplore.io.alleles import count_minor_alleles
-from gpexplore.io.call_codes import ALLELES, FIRST_LETTERS, MISSING, CallCodes
+from gpexplore.io.call_codes import ALLELES, FIRST_LETTERS, MISSING, CallCodes, has_numbered_alleles
 from gpexplore.io.genotype_file import (
     BLOCK_CALLS,
     READING,
@@ -26,6 +27,7 @@ from gpexplore.io.genotype_rows import CodedRows, code_rows
 from gpexplore.io.headers import COLUMNS_SEEN, filled, ragged, split_header, with_row_names
 from gpexplore.io.maps import build_map, table_positions
 from gpexplore.io.options import INDIVIDUALS_IN_ROWS, MARKERS_IN_ROWS, ReadOptions, listed_codes
+from gpexplore.io.rare_codes import looks_missing
 from gpexplore.io.rows import Row, Rows, read_rows
 from gpexplore.io.tables import Table
 from gpexplore.io.wording import counted, examples
@@ -38,8 +40,9 @@ _RAW_HEADING = re.compile(r"(.+)_([^_(]+)(?:\(/.*\))?")
 
 def read_genotype_table(path: Path, options: ReadOptions, clues: list[set[str]], notes: list[str]) -> GenotypeFile:
     known = set().union(*clues)
-    rows = read_rows(path, options, known, READING)
-    codes = CallCodes(listed_codes(options.missing_call))
+    rows = read_rows(path, options, known, READING, of_calls=True)
+    numbered = has_numbered_alleles(cell for row in rows.sample[1:] for cell in row.cells[1:COLUMNS_SEEN])
+    codes = CallCodes(listed_codes(options.missing_call), numbered=numbered)
     names, body = _header(rows, codes)
     names, body, rest = _with_names_first(rows, names, body, codes)
     sample = [row.cells + [""] * (len(names) - len(row.cells)) for row in body if filled(row.cells) > 1]
@@ -57,6 +60,16 @@ def read_genotype_table(path: Path, options: ReadOptions, clues: list[set[str]],
 
     by_marker = orientation == MARKERS_IN_ROWS
     ids = checked_ids(path, across if by_marker else coded.labels)
+    stems = paired_names(coded.labels if by_marker else across) if layout.format == TABLE else None
+    if stems and (joined := join_alleles(path, coded.codes, by_marker, bool(coded.letters))):
+        notes.append(f"{path.name} has two {'rows' if by_marker else 'columns'} to a marker, read as its two alleles.")
+        numbered, across = not coded.letters, stems
+        halved = {index: cells[::2] for index, cells in coded.places.items()}
+        coded = (
+            CodedRows(stems, coded.lines[::2], joined, halved, True)
+            if by_marker
+            else replace(coded, codes=joined, letters=True)
+        )
     if by_marker:
         headings, columns = (
             tuple(names[index] for index in coded.places),
@@ -69,10 +82,10 @@ def read_genotype_table(path: Path, options: ReadOptions, clues: list[set[str]],
     limits.check_size(path, len(ids), len(marker_map.bp))
     stream = _marker_blocks(coded.codes, by_marker)
     if coded.letters:
-        genotypes = _from_letters(path, stream, marker_map, notes)
+        genotypes = _from_letters(path, stream, marker_map, numbered, notes)
     else:
         numbers = (np.where(block == MISSING, np.float32(np.nan), block) for block in stream)
-        rescaled = numbers if layout.format == RAW else _from_0_to_2(path, coded, numbers, notes)
+        rescaled = numbers if layout.format == RAW else _from_0_to_2(path, coded, by_marker, codes, numbers, notes)
         genotypes = replace(pack_calls(path, rescaled), map=marker_map)
     kind = f"a table with {orientation.replace('-', ' ')}" if layout.format == TABLE else layout.format
     return GenotypeFile(ids, genotypes, kind)
@@ -143,7 +156,9 @@ def _marker_blocks(rows: list[Array], by_marker: bool) -> Iterator[Array]:
         yield np.stack(rows[block]) if by_marker else np.stack([row[block] for row in rows]).T.copy()
 
 
-def _from_letters(path: Path, stream: Iterator[Array], marker_map: MarkerMap, notes: list[str]) -> Genotypes:
+def _from_letters(
+    path: Path, stream: Iterator[Array], marker_map: MarkerMap, numbered: bool, notes: list[str]
+) -> Genotypes:
     minors, biallelic = [], []
 
     def calls() -> Iterator[Floats]:
@@ -156,11 +171,14 @@ def _from_letters(path: Path, stream: Iterator[Array], marker_map: MarkerMap, no
     genotypes = pack_calls(path, calls())
     kept = np.concatenate(biallelic)
     note_multi_allelic([marker_map.name_of(marker) for marker in np.flatnonzero(~kept).tolist()], notes)
-    alleles = np.array([allele.strip() for allele in ALLELES])[np.concatenate(minors)]
+    spelled = ALLELES.translate(str.maketrans("AB", "12")) if numbered else ALLELES
+    alleles = np.array([allele.strip() for allele in spelled])[np.concatenate(minors)]
     return replace(genotypes, map=replace(marker_map, counted_alleles=alleles).take(kept))
 
 
-def _from_0_to_2(path: Path, coded: CodedRows, stream: Iterator[Floats], notes: list[str]) -> Iterator[Floats]:
+def _from_0_to_2(
+    path: Path, coded: CodedRows, by_marker: bool, codes: CallCodes, stream: Iterator[Floats], notes: list[str]
+) -> Iterator[Floats]:
     """Whether calls run from -1 to 1, 0 to 1 or 0 to 2 shows only in the table as a whole."""
     negative = sum(np.count_nonzero((row < 0) & (row != MISSING)) for row in coded.codes)
     above_one = sum(np.count_nonzero(row > 1) for row in coded.codes)
@@ -175,6 +193,17 @@ def _from_0_to_2(path: Path, coded: CodedRows, stream: Iterator[Floats], notes: 
             )
         notes.append(f"Among calls coded 0/1/2, -1 is taken to mean no call ({counted(int(negative), 'call')}).")
         return (np.where(block < 0, np.nan, block) for block in stream)
+    lowest = -1 if negative else 0
+    if (negative or above_one) and "none" not in codes.missing and looks_missing(coded.codes, by_marker, lowest):
+        raise UserError(
+            f"In {path.name}, {lowest} is too rare and too evenly spread for a homozygote, so it may mean no call "
+            f"among calls coded {lowest + 1} and {lowest + 2}. Say which with --missing-call={lowest} or "
+            "--missing-call=none.",
+            "missing_call",
+        )
+    if above_one and "0" in codes.missing and all(row.dtype == np.int8 for row in coded.codes):
+        notes.append("As 0 means no call, 1 and 2 are read as the two homozygotes.")
+        return (2 * (block - 1) for block in stream)
     if negative:
         notes.append("Calls coded -1/0/1 are read as 0/1/2.")
         return (block + 1 for block in stream)

@@ -24,7 +24,8 @@ class ReadOptions:
         "Codes for a value that was not measured, separated by commas; none if -9 and -999 are real values.",
     )
     missing_call: str | None = _option(
-        "Missing calls", "Codes for a missing call in a genotype table, such as 5, separated by commas."
+        "Missing calls",
+        "Codes for a missing call in a genotype table, such as 5, separated by commas; none if all are genotypes.",
     )
     orientation: str | None = _option(
         "Genotype table", "Which way round a genotype table is.", INDIVIDUALS_IN_ROWS, MARKERS_IN_ROWS

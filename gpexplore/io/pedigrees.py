@@ -9,16 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from gpexplore.io import column_names
-from gpexplore.io.cells import MISSING_NUMBERS
-from gpexplore.io.headers import counts_rows
 from gpexplore.io.options import ReadOptions
+from gpexplore.io.pedigree_columns import UNKNOWN_PARENTS, pedigree_columns
 from gpexplore.io.rows import read_rows
 from gpexplore.io.tables import Table, read_table
 from gpexplore.io.wording import counted, examples
 from gpexplore.runtime.arrays import Ints
 from gpexplore.runtime.errors import UserError
 
-UNKNOWN_PARENTS = MISSING_NUMBERS | {"0", "0.0", "-9", "-999", "*", "unknown", "unk"}
 Parents = tuple[str | None, str | None]
 
 
@@ -55,42 +53,20 @@ def read_pedigree(path: Path, options: ReadOptions, known: Collection[str], note
     return PedigreeRows(ids, sire, dam)
 
 
-def _columns(table: Table) -> list[tuple[str, ...]]:
-    """Id, sire and dam: by name, else in that order after any family id or row number."""
-    names, columns = table.names, table.columns
-    sire, dam = column_names.find(names, column_names.SIRE), column_names.find(names, column_names.DAM)
-    if sire is not None or dam is not None:
-        others = [index for index in range(len(names)) if index not in (sire, dam)]
-        by_name = [index for index in others if column_names.names_individuals(names[index])]
-        own = column_names.find(names, {"iid"})
-        if own is None:
-            own = next(iter(by_name or [index for index in others if names[index]][:1] or others), None)
-        if own is not None and (len(names) == 2 or None not in (sire, dam)):
-            return [("",) * len(table.lines) if index is None else columns[index] for index in (own, sire, dam)]
-    if len(columns) < 3:
-        raise UserError(f"{table.path.name} needs three columns, id, sire and dam, but has {len(columns)}.")
-    numbered = table.has_header and not names[0] and counts_rows(list(columns[0]))
-    start = int(len(columns) > 3 and (numbered or _starts_with_family(table)))
-    return list(columns[start : start + 3])
-
-
-def _starts_with_family(table: Table) -> bool:
-    if table.has_header:
-        return column_names.plain(table.names[0]) in {"fid", "family", "fam"}
-    if table.path.suffix.lower() in (".fam", ".ped") and len(table.columns) >= 6:
-        return True
-    # In PLINK's layout the second column never repeats, whereas sires do and founders have none.
-    second = table.columns[1]
-    return len(set(second)) == len(second) and UNKNOWN_PARENTS.isdisjoint(map(str.lower, second))
-
-
 def _parents_by_id(table: Table, known: Collection[str], notes: list[str]) -> dict[str, Parents]:
-    ids, sires, dams = _columns(table)
+    chosen = pedigree_columns(table, known)
+    ids, sires, dams = (("",) * len(table.lines) if index is None else table.columns[index] for index in chosen)
+    used = ["none" if index is None else table.names[index] or f"column {index + 1}" for index in chosen]
+    if [name.lower() for name in used] != ["id", "sire", "dam"]:
+        notes.append(
+            f"In {table.path.name}, the id is taken from {used[0]}, the sire from {used[1]} and the dam from {used[2]}."
+        )
     # A line called None or Unknown is a parent like any other, but 0 and NA always mean unknown.
     real = {name for name in ids if name in known} - {"0", "NA", ""}
 
     def parent(cell: str) -> str | None:
-        return None if cell.lower() in UNKNOWN_PARENTS and cell not in real else cell
+        is_unknown = cell.lower() in UNKNOWN_PARENTS or not cell.strip("0")
+        return None if is_unknown and cell not in real else cell
 
     parents: dict[str, Parents] = {}
     for row, (name, sire, dam) in enumerate(zip(ids, sires, dams, strict=True)):

@@ -14,11 +14,11 @@ from gpexplore.io.numbers import parse_numbers
 from gpexplore.io.options import ReadOptions, listed_codes
 from gpexplore.io.rows import Rows, read_rows
 from gpexplore.io.tables import Table, read_table
-from gpexplore.io.wording import counted
+from gpexplore.io.wording import counted, examples
 from gpexplore.runtime.arrays import Floats
 from gpexplore.runtime.errors import UserError, did_you_mean
 
-MISSING_CODES = (-9, -999)
+MISSING_CODES = (-9, -99, -999, -9999)
 TASSEL_TYPES = {"taxa", "data", "covariate", "factor"}
 
 
@@ -50,11 +50,11 @@ class Phenotypes:
         missing = MISSING_LABELS | self._own_codes
         return tuple(None if cell.lower() in missing else cell for cell in self._cells(column))
 
-    def numbers(self, column: str) -> tuple[Floats, tuple[str, ...]]:
-        """The values, with NaN for missing, and notes on how they were read."""
+    def numbers(self, column: str, otherwise: str = "") -> tuple[Floats, tuple[str, ...]]:
+        """The values, with NaN for missing, and notes on how they were read. `otherwise` adds to a refusal."""
         codes = self._own_codes
         cells = ["" if cell.lower() in codes else cell for cell in self._cells(column)]
-        advice = " Correct it, or give it to --missing if it means not measured."
+        advice = " Correct it, or give it to --missing if it means not measured." + otherwise
         values = parse_numbers(self.table, cells, self.options, lambda row: self._place(column, row), advice)
         own = [value for code in codes if (value := readings(code)[0]) is not None]
         values[np.isin(values, own)] = np.nan
@@ -101,7 +101,7 @@ class Phenotypes:
         if column not in self.table.names:
             raise UserError(
                 f"{self.table.path.name} has no column {column}.{did_you_mean(column, self.columns)} "
-                f"Its columns are {', '.join(self.columns)}."
+                f"Its columns are {examples(self.columns, 20)}."
             )
 
     def _cells(self, column: str) -> tuple[str, ...]:
@@ -119,12 +119,13 @@ def read_phenotypes(path: Path, options: ReadOptions, known: Collection[str], no
     """`known` ids, those of the genotypes and the pedigree, show which column holds the ids."""
     rows = read_rows(path, options, known)
     types = _take_tassel_types(rows)
+    _check_upright(rows, known)
     table = read_table(rows, known)
     notes += rows.notes
     if not table.has_header and path.suffix.lower() == ".fam" and len(table.names) >= 6:
         table = replace(table, names=(*column_names.PLINK_COLUMNS, *table.names[6:]))
     id_index = find_id_column(table, known, options.id_column)
-    table = _rows_with_ids(table, id_index, notes)
+    table = _without_units(_rows_with_ids(table, id_index, notes), id_index, known, notes)
 
     def names_rows(index: int) -> bool:
         name, cells = table.names[index], table.columns[index]
@@ -146,6 +147,26 @@ def read_phenotypes(path: Path, options: ReadOptions, known: Collection[str], no
         factors |= {"PAT", "MAT", "SEX"}
     values = replace(table, names=names, columns=tuple(table.columns[index] for index in kept))
     return Phenotypes(table.columns[id_index], values, options, frozenset(factors), frozenset(covariates))
+
+
+def _check_upright(rows: Rows, known: Collection[str]) -> None:
+    across = {cell for cell in rows.sample[0].cells if cell in known}
+    below = {cell for row in rows.sample[1:] for cell in row.cells[:3] if cell in known and not is_number(cell)}
+    starts_known = any(row.cells[0] in known for row in rows.sample[1:])
+    if len(across) > 5 and 2 * len(across) > len(rows.sample[0].cells) and not below and not starts_known:
+        raise UserError(f"{rows.path.name} has its individuals in columns. Transpose it, so that each row is a record.")
+
+
+def _without_units(table: Table, id_index: int, known: Collection[str], notes: list[str]) -> Table:
+    """A first row of nobody's, with words above columns of numbers, gives units or descriptions."""
+    first = [cells[0] for cells in table.columns]
+    if first[id_index] in known or any(map(is_number, first)):
+        return table
+    worded = [cells for cells in table.columns if cells[0].lower() not in MISSING_NUMBERS]
+    if not any(2 * sum(map(is_number, cells[1:50])) > len(cells[1:50]) for cells in worded):
+        return table
+    notes.append(f"Skipped the units under the header of {table.path.name} ({examples(filter(None, first))}).")
+    return table.take(list(range(1, len(table.lines))))
 
 
 def _take_tassel_types(rows: Rows) -> list[str]:

@@ -42,11 +42,13 @@ class Rows:
         return f"{self.path.name}, {'row' if self.separator == WORKBOOK else 'line'} {line}"
 
 
-def read_rows(path: Path, options: ReadOptions, known: Collection[str], activity: str | None = None) -> Rows:
+def read_rows(
+    path: Path, options: ReadOptions, known: Collection[str], activity: str | None = None, of_calls: bool = False
+) -> Rows:
     notes: list[str] = []
     rows: Iterator[Row]
     if is_workbook(path):
-        sheet = read_sheet(path, options.sheet, known, notes)
+        sheet = read_sheet(path, options.sheet, known, of_calls, notes)
         width = max(map(len, sheet), default=0)
         separator, size = WORKBOOK, SAMPLE_ROWS
         rows = (Row(line, cells + [""] * (width - len(cells))) for line, cells in enumerate(sheet, 1))

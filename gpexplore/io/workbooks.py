@@ -9,12 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from gpexplore.io import limits
+from gpexplore.io.call_codes import CallCodes, has_numbered_alleles
 from gpexplore.io.cells import clean, is_number, readings
 from gpexplore.io.text import first_bytes, open_bytes
 from gpexplore.runtime.errors import UserError, did_you_mean
 from gpexplore.runtime.job import Cancelled, checkpoint
 
 ADVICE = "Save the sheet as CSV UTF-8."
+# A narrower sheet of small numbers is likelier to hold scores.
+FEWEST_MARKERS = 10
 
 
 class _Fraction(str):
@@ -28,8 +31,13 @@ def is_workbook(path: Path) -> bool:
     return start == b"PK\x03\x04"
 
 
-def read_sheet(path: Path, sheet: str | None, known: Collection[str], notes: list[str]) -> list[list[str]]:
-    """Of several sheets, the one named, else the only one that holds a table with `known` ids."""
+def read_sheet(
+    path: Path, sheet: str | None, known: Collection[str], of_calls: bool, notes: list[str]
+) -> list[list[str]]:
+    """Of several sheets, the one named, else the only one that holds a table with `known` ids.
+
+    `of_calls` says whether genotypes are wanted, as one workbook may hold both them and the phenotypes.
+    """
     import openpyxl
 
     with open_bytes(path) as file, warnings.catch_warnings():
@@ -38,7 +46,7 @@ def read_sheet(path: Path, sheet: str | None, known: Collection[str], notes: lis
             size = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
             limits.check_limit(path, size, limits.WORKBOOK_BYTES, "bytes when decompressed", ADVICE)
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            chosen = _choose_sheet(path, book.worksheets, sheet, known)
+            chosen = _choose_sheet(path, book.worksheets, sheet, known, of_calls)
             if len(book.worksheets) > 1:
                 notes.append(f"Read the sheet {chosen.title} of {path.name}.")
             return _unmistakable(list(_rows(path, chosen)))
@@ -51,11 +59,11 @@ def read_sheet(path: Path, sheet: str | None, known: Collection[str], notes: lis
             ) from None
 
 
-def _choose_sheet(path: Path, sheets: list[Any], wanted: str | None, known: Collection[str]) -> Any:
+def _choose_sheet(path: Path, sheets: list[Any], wanted: str | None, known: Collection[str], of_calls: bool) -> Any:
     by_title = {sheet.title: sheet for sheet in sheets}
-    if len(sheets) == 1 or wanted in by_title:
+    if len(sheets) == 1 or (wanted in by_title and not of_calls):
         return by_title.get(wanted, sheets[0])
-    if wanted:
+    if wanted and wanted not in by_title:
         raise UserError(
             f"{path.name} has no sheet {wanted}.{did_you_mean(wanted, by_title)} "
             f"Give --sheet one of {', '.join(by_title)}.",
@@ -64,6 +72,11 @@ def _choose_sheet(path: Path, sheets: list[Any], wanted: str | None, known: Coll
     visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
     starts = {sheet.title: list(islice(_rows(path, sheet), 500)) for sheet in visible}
     tables = [title for title, rows in starts.items() if sum(sum(map(bool, row)) > 1 for row in rows) > 1]
+    fitting = [title for title in tables if _holds_calls(starts[title]) == of_calls]
+    # A name that picks one of several phenotype sheets does not apply to the genotypes beside them.
+    if wanted and (wanted in fitting or wanted not in tables or len(fitting) != 1):
+        return by_title[wanted]
+    tables = fitting or tables
     with_ids = [title for title in tables if any(clean(cell) in known for row in starts[title] for cell in row)]
     candidates = with_ids or tables or list(by_title)[:1]
     if len(candidates) > 1:
@@ -71,6 +84,12 @@ def _choose_sheet(path: Path, sheets: list[Any], wanted: str | None, known: Coll
             f"{path.name} has tables on the sheets {', '.join(candidates)}. Choose one with --sheet.", "sheet"
         )
     return by_title[candidates[0]]
+
+
+def _holds_calls(rows: list[list[str]]) -> bool:
+    cells = [cell for row in rows[1:] for cell in row[1:200] if cell]
+    codes = CallCodes(numbered=has_numbered_alleles(cells))
+    return max(map(len, rows)) > FEWEST_MARKERS and sum(map(codes.is_call, cells)) > 0.8 * len(cells)
 
 
 def _rows(path: Path, sheet: Any) -> Iterator[list[str]]:
