@@ -1,12 +1,13 @@
 """A phenotype table as records to fit: the trait, its fixed effects, weights and groups."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
 from gpexplore.io.dataset import Dataset
 from gpexplore.io.phenotypes import Phenotypes
-from gpexplore.io.wording import counted
+from gpexplore.io.wording import counted, examples
 from gpexplore.models.records import Records
 from gpexplore.runtime.arrays import Bools, Floats, Ints
 from gpexplore.runtime.errors import UserError
@@ -14,6 +15,8 @@ from gpexplore.studies.cohort import Cohort
 
 MIN_INDIVIDUALS = 8
 MAX_FIXED_EFFECTS = 2000
+# In interquartile ranges from the median: eight standard deviations of a normal trait.
+GROSS = 6
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,11 @@ class Columns:
     covariates: tuple[str, ...] = ()
     weights: str | None = None
     groups: str | None = None
+    factors: tuple[str, ...] = ()  # covariates whose values are levels, even if they look like numbers
+
+    @property
+    def fixed(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.covariates, *self.factors)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +46,7 @@ class Observations:
 
 
 def choose_trait(table: Phenotypes, columns: Columns) -> str:
-    others = (*columns.covariates, columns.weights, columns.groups)
+    others = (*columns.fixed, columns.weights, columns.groups)
     if columns.trait is not None:
         if columns.trait in others:
             raise UserError(
@@ -47,10 +55,10 @@ def choose_trait(table: Phenotypes, columns: Columns) -> str:
         return columns.trait
     candidates = [name for name in table.trait_names() if name not in others]
     if not candidates:
-        raise UserError(f"No column of the phenotypes holds numbers; they are {', '.join(table.columns)}.", "trait")
+        raise UserError(f"No column of the phenotypes holds numbers; they are {examples(table.columns, 20)}.", "trait")
     if len(candidates) > 1:
         raise UserError(
-            f"The phenotypes have several traits; choose one with --trait: {', '.join(candidates)}.", "trait"
+            f"The phenotypes have several traits; choose one with --trait: {examples(candidates, 60)}.", "trait"
         )
     return candidates[0]
 
@@ -61,8 +69,8 @@ def observe(dataset: Dataset, cohort: Cohort, columns: Columns) -> Observations:
         raise UserError("These data have no phenotypes. Give a phenotype file.", "phenotypes")
     notes: list[str] = []
 
-    def numbers(column: str) -> Floats:
-        values, said = table.numbers(column)
+    def numbers(column: str, otherwise: str = "") -> Floats:
+        values, said = table.numbers(column, otherwise)
         notes.extend(said)
         return values
 
@@ -76,14 +84,16 @@ def observe(dataset: Dataset, cohort: Cohort, columns: Columns) -> Observations:
     individual = np.array([place.get(name, -1) for name in table.ids])
     values, used = numbers(trait), individual >= 0
     require(np.isfinite(values), f"a value for {trait}")
-    covariates = {}
-    for name in dict.fromkeys(columns.covariates):
+    covariates: dict[str, Floats | Ints] = {}
+    for name in columns.fixed:
         # A column that is numbers but for a remark is refused, not turned into a factor.
-        covariates[name] = numbers(name) if table.is_numeric(name) else level_codes(table.labels(name))[0]
-        require(
-            np.isfinite(covariates[name]) if table.is_numeric(name) else covariates[name] >= 0,
-            f"a value for {name}",
-        )
+        if table.is_numeric(name) and name not in columns.factors:
+            covariates[name] = numbers(name, f" If its values are labels, give {name} to --factors.")
+            require(np.isfinite(covariates[name]), f"a value for {name}")
+        else:
+            covariates[name], levels = level_codes(table.labels(name))
+            notes += _case_notes(name, levels)
+            require(covariates[name] >= 0, f"a value for {name}")
     weights = numbers(columns.weights) if columns.weights else np.ones(len(values))
     if (negative := np.flatnonzero(used & (weights < 0))).size:
         row = negative[0]
@@ -95,6 +105,8 @@ def observe(dataset: Dataset, cohort: Cohort, columns: Columns) -> Observations:
 
     rows = np.flatnonzero(used)
     _check_enough(trait, values[rows], individual[rows], len(dataset.ids))
+    _check_not_a_marker(dataset, trait, values[rows], individual[rows])
+    notes += _outlier_notes(trait, values[rows], [table.ids[row] for row in rows])
     fixed = _design({name: column[rows] for name, column in covariates.items()}, len(rows), notes)
     if repeated := len(rows) - len(np.unique(individual[rows])):
         notes.append(f"{counted(repeated, 'record')} repeat an individual; each counts as an observation.")
@@ -103,6 +115,7 @@ def observe(dataset: Dataset, cohort: Cohort, columns: Columns) -> Observations:
     if columns.groups:
         labels = table.labels(columns.groups)
         group, group_names = level_codes(tuple(labels[row] for row in rows))
+        notes += _case_notes(columns.groups, group_names)
         if ungrouped := int(np.count_nonzero(group < 0)):
             notes.append(
                 f"{counted(ungrouped, 'record')} without a {columns.groups} always train and are never tested."
@@ -115,6 +128,37 @@ def level_codes(labels: tuple[str | None, ...]) -> tuple[Ints, tuple[str, ...]]:
     names = tuple(sorted({label for label in labels if label is not None}))
     index = {name: code for code, name in enumerate(names)}
     return np.array([-1 if label is None else index[label] for label in labels], np.int64), names
+
+
+def _case_notes(column: str, levels: tuple[str, ...]) -> list[str]:
+    spellings = Counter(map(str.casefold, levels))
+    alike = sorted((level for level in levels if spellings[level.casefold()] > 1), key=str.casefold)
+    return [f"Levels of {column} that differ only in case are kept apart ({examples(alike, 6)})."] * bool(alike)
+
+
+def _outlier_notes(trait: str, values: Floats, ids: list[str]) -> list[str]:
+    low, middle, high = np.quantile(values, [0.25, 0.5, 0.75])
+    distance = np.abs(values - middle)
+    far = [row for row in np.argsort(-distance) if distance[row] > GROSS * (high - low) > 0]
+    if not far:
+        return []
+    return [
+        f"{trait} has {counted(len(far), 'value')} far from its median of {middle:g} "
+        f"({examples(f'{ids[row]}: {values[row]:g}' for row in far)}). One such value can hide all genetic variance; "
+        "correct it, or give it to --missing if it means not measured."
+    ]
+
+
+def _check_not_a_marker(dataset: Dataset, trait: str, values: Floats, individual: Ints) -> None:
+    """In one file of traits and calls, a score of 0, 1 or 2 passes for a marker, and would predict itself."""
+    genotypes, typed = dataset.genotypes, individual < len(dataset.ids)
+    if genotypes.map.names is None or not (named := np.asarray(genotypes.map.names) == trait).any():
+        return
+    calls = genotypes.take(named).filled()[0][individual[typed]]
+    if np.ptp(calls) and np.ptp(values[typed]) and abs(np.corrcoef(calls, values[typed])[0, 1]) > 0.99:
+        raise UserError(
+            f"{trait} is also a marker in the genotypes, so it would predict itself. Remove it there.", "trait"
+        )
 
 
 def _check_enough(trait: str, values: Floats, individual: Ints, n_genotyped: int) -> None:
@@ -137,8 +181,9 @@ def _design(covariates: dict[str, Floats | Ints], size: int, notes: list[str]) -
     rank = 1
     for name, column in covariates.items():
         if column.dtype.kind == "f":
+            is_whole = not (column % 1).any()
             added = ((column - column.mean()) / (column.std() if np.ptp(column) else np.inf))[:, None]
-            notes.append(f"Fitted {name} as a slope.")
+            notes.append(f"Fitted {name} as a slope." + " If its numbers are labels, give it to --factors." * is_whole)
         else:
             levels = np.unique(column)
             if design.shape[1] + len(levels) > min(MAX_FIXED_EFFECTS, size - MIN_INDIVIDUALS // 2):

@@ -31,7 +31,9 @@ class Origin:
     def command(self, columns: Columns, analysis: Analysis, target_r: float | None = None) -> str:
         options = [
             *self.options,
-            *(vars(columns) | {"covariates": ",".join(columns.covariates)}).items(),
+            *(
+                vars(columns) | {"covariates": ",".join(columns.covariates), "factors": ",".join(columns.factors)}
+            ).items(),
             *(("set", f"{name}={as_text(value)}") for name, value in analysis.given.items()),
             ("target_r", target_r),
             ("out", "results"),

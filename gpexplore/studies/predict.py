@@ -59,6 +59,7 @@ def predict(
     *,
     trait: str | None = None,
     covariates: Sequence[str] = (),
+    factors: Sequence[str] = (),
     weights: str | None = None,
     groups: str | None = None,
     marker_map: AnyPath | None = None,
@@ -80,8 +81,8 @@ def predict(
         raise UserError(f"{name} comes with its own phenotypes, map and pedigree; give no files with it.")
     else:
         source = public_source(name.removeprefix(PUBLIC_PREFIX))
-    named = (covariates,) if isinstance(covariates, str) else tuple(covariates)
-    return predict_from(source, Columns(trait, named, weights, groups), analysis, target_r)
+    named, levelled = ((names,) if isinstance(names, str) else tuple(names) for names in (covariates, factors))
+    return predict_from(source, Columns(trait, named, weights, groups, levelled), analysis, target_r)
 
 
 def predict_from(
@@ -99,10 +100,16 @@ def predict_from(
         fit, *fold_fits = spread(fit_of, [whole, *(each.fold for each in tested)], "Fitting the model")
         reliability = Step(reliabilities, kernels_of(whole), fit.solution, whole.training)()
         validation, folds = _validate(real, tested, fold_fits)
-        summary = _summary(real, columns, fit, folds)
+        summary = _summary(real, columns, fit, folds) | {"n_tested_and_trained": _overlap(real, tested)}
         unfitted = strongest_unfitted(source, columns, real)
         cautions = _cautions(real, whole, fit, tested)
-        notes = (*source.step().notes, *real.notes, *_fit_notes(real, source, tested), *cautions)
+        notes = (
+            *source.step().notes,
+            *real.notes,
+            *_fit_notes(real, source, tested),
+            *_reading_notes(summary),
+            *cautions,
+        )
         return Prediction(
             _table(real, fit, reliability),
             summary,
@@ -164,6 +171,7 @@ def _table(real: RealTrial, fit: Fit, reliability: Floats) -> pd.DataFrame:
 def _summary(real: RealTrial, columns: Columns, fit: Fit, folds: pd.DataFrame) -> dict[str, Any]:
     individual, solution = real.trial.records().individual, fit.solution
     model_terms, slopes = terms.MODELS[real.analysis.model].terms, folds.slope.dropna()
+    genetic, error = sum(solution.variances), solution.residual_variance / float(real.trial.records().weights.mean())
     return {
         "trait": real.observations.trait,
         "n_genotyped": real.trial.n_genotyped,
@@ -178,12 +186,36 @@ def _summary(real: RealTrial, columns: Columns, fit: Fit, folds: pd.DataFrame) -
         "cv_r": float(folds.r.mean()),
         "cv_r_se": float(folds.r.sem()) if len(folds) > 1 else None,
         "cv_slope": float(slopes.mean()) if len(slopes) else None,
-        "covariates": list(columns.covariates),
+        "h2_at_mean_weight": genetic / (genetic + error) if columns.weights else None,
+        "covariates": list(columns.fixed),
+        "factors": list(columns.factors),
         "weights": columns.weights,
         "groups": columns.groups,
         "settings": real.analysis.plain(),
         "version": __version__,
     }
+
+
+def _overlap(real: RealTrial, tested: list[Tested]) -> int:
+    """How many individuals are tested by a model that has seen other records of theirs."""
+    individual = real.trial.records().individual
+    both = [np.intersect1d(individual[each.split.test], individual[each.split.train]) for each in tested]
+    return len(np.unique(np.concatenate(both)))
+
+
+def _reading_notes(summary: dict[str, Any]) -> list[str]:
+    """Where h² or r is not what its name suggests."""
+    notes = []
+    if overlap := summary["n_tested_and_trained"]:
+        notes.append(
+            f"{overlap:,} tested individuals also have records in training, so r is for new records of known "
+            "individuals, and overstates it for new individuals."
+        )
+    if summary["weights"]:
+        at_one, at_mean = (f"{summary[name]:.2f}" for name in ("h2", "h2_at_mean_weight"))
+        other = f"; at the mean weight it is {at_mean}" * (at_mean != at_one)
+        notes.append(f"h² = {at_one} is for a record of weight 1{other}.")
+    return notes
 
 
 def _fit_notes(real: RealTrial, source: Source, tested: list[Tested]) -> list[str]:
@@ -202,8 +234,6 @@ def _fit_notes(real: RealTrial, source: Source, tested: list[Tested]) -> list[st
     if panel.m < read.m:
         dropped = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items() if count)
         notes.append(f"Kept {panel.m:,} of {read.m:,} markers; dropped {dropped}.")
-    if missing := int(panel.n_missing.sum()):
-        notes.append(f"Filled {missing:,} missing calls with their marker's mean.")
     if terms.SEGREGATION in model.terms:
         founders = len(terms.descent(trial)().founders)
         notes.append(f"{founders:,} genotyped individuals lack a genotyped parent and count as founders.")

@@ -51,7 +51,7 @@ def strongest_unfitted(source: Source, columns: Columns, real: RealTrial) -> Unf
     table, whole = source.step().phenotypes, everyone(real.trial)
     assert table is not None
     solution = fit_of(whole).solution
-    used = {real.observations.trait, *columns.covariates, columns.weights}
+    used = {real.observations.trait, *columns.fixed, columns.weights}
     unused = tuple(name for name in table.columns if name not in used)
     ranked = Step(_ranked, table, unused, real.observations, real.trial.records, kernels_of(whole), solution)
     for name, share in ranked():

@@ -21,6 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="DIR", help="the folder for the results (required)")
     parser.add_argument("--trait", metavar="NAME", help="the column to predict, where there are several")
     parser.add_argument("--covariates", default="", metavar="A,B", help="columns to fit as fixed effects")
+    parser.add_argument(
+        "--factors", default="", metavar="A,B", help="fixed effects whose numbers are labels, not slopes"
+    )
     parser.add_argument("--weights", metavar="COLUMN", help="a record's error variance is divided by its weight")
     parser.add_argument("--groups", metavar="COLUMN", help="validate by leaving out one of its values at a time")
     parser.add_argument("--map", type=Path, metavar="FILE", help="marker positions")
@@ -52,8 +55,10 @@ def main(options: argparse.Namespace) -> None:
     analysis = Analysis(**given_settings(options))
     paths = [getattr(options, name) for name in FILE_OPTIONS]
     reading = ReadOptions(**{name: getattr(options, name) for name in READING_OPTIONS})
-    covariates = tuple(name.strip() for name in options.covariates.split(",") if name.strip())
-    columns = Columns(options.trait, covariates, options.weights, options.groups)
+    covariates, factors = (
+        tuple(filter(None, map(str.strip, names.split(",")))) for names in (options.covariates, options.factors)
+    )
+    columns = Columns(options.trait, covariates, options.weights, options.groups, factors)
     check_writable([options.out / name for name in FILE_NAMES], paths)
 
     if options.public:

@@ -13,7 +13,7 @@ def methods_paragraph(prediction: Prediction) -> str:
     summary, columns, settings = prediction.summary, prediction.columns, prediction.summary["settings"]
     model, grm, rule = MODELS[settings["model"]], GRMS[settings["grm"]], RULES[settings["markers"]]
     scheme = SCHEMES[settings["validation"]]
-    fixed = ["an intercept", *columns.covariates, *[f"{settings['pcs']} principal components"] * bool(settings["pcs"])]
+    fixed = ["an intercept", *columns.fixed, *[f"{settings['pcs']} principal components"] * bool(settings["pcs"])]
     sentences = [
         f"Genetic values for {summary['trait']} were predicted for {summary['n_predicted']:,} individuals from "
         f"{summary['n_records']:,} records, by best linear unbiased prediction in gpexplore {summary['version']}.",
@@ -21,7 +21,7 @@ def methods_paragraph(prediction: Prediction) -> str:
         f"{_listed(fixed)} as fixed {'effects' if len(fixed) > 1 else 'effect'}.",
     ]
     if columns.weights:
-        sentences.append(f"Each record's error variance was divided by its {columns.weights}.")
+        sentences.append(f"Each record's error variance was divided by its {columns.weights}; h² is for a weight of 1.")
     if model.uses_markers:
         filters = [f"markers that were constant or had a minor allele frequency below {settings['maf']:g}"]
         filters += ["near duplicates"] * settings["drop_duplicates"]
@@ -45,6 +45,8 @@ def methods_paragraph(prediction: Prediction) -> str:
         "Reliability is 1 − PEV divided by the individual's genetic variance, with the error of the fixed effects "
         "included.",
     ]
+    if overlap := summary["n_tested_and_trained"]:
+        sentences.insert(-1, f"Of the tested individuals, {overlap:,} had other records in the training set.")
     if prediction.advice:
         sentences.append(
             "The number to phenotype comes from the accuracy that the eigenvalues of the relationship matrix lead "

@@ -20,10 +20,11 @@ def prediction_headline(prediction: Prediction) -> Sentence:
     if not summary["h2"]:
         return [f"No genetic variance was found for {trait}, so no candidate ranks above another."]
     error = f" ± {number(summary['cv_r_se'], 2)}" if summary["cv_r_se"] is not None else ""
+    held_out = "records of known individuals" if summary["n_tested_and_trained"] else "individuals"
     return [
-        f"In held-out individuals, {trait} is predicted with r = ",
+        f"In held-out {held_out}, {trait} is predicted with r = ",
         Span(number(summary["cv_r"], 2), BLUE),
-        f"{error}; its heritability is ",
+        f"{error}; its heritability{' at weight 1' * bool(summary['weights'])} is ",
         Span(number(summary["h2"], 2)),
         ".",
     ]
@@ -35,8 +36,8 @@ def prediction_design(prediction: Prediction) -> list[str]:
     parts = [f"{summary['n_phenotyped']:,} phenotyped of {summary['n_predicted']:,}", model.label]
     if model.uses_markers:
         parts += [GRMS[settings["grm"]].label, counted(summary["n_markers"], "marker")]
-    if columns.covariates:
-        parts.append(f"adjusted for {shortened(', '.join(columns.covariates))}")
+    if columns.fixed:
+        parts.append(f"adjusted for {shortened(', '.join(columns.fixed))}")
     return [*parts, f"{scheme.label.lower()} ({len(prediction.folds)})"]
 
 

@@ -16,7 +16,7 @@ class Candidates(JSComponent):
     _esm = (HERE / "candidates.js").read_text(encoding="utf-8")
 
     def __init__(self) -> None:
-        super().__init__(stylesheets=STYLES, **FILLING)
+        super().__init__(stylesheets=STYLES, css_classes=["candidates"], **FILLING)
 
 
 def candidate_columns(prediction: Prediction) -> dict[str, Any]:

@@ -60,20 +60,24 @@ class Choices:
     def suited_to(self, overview: Overview) -> tuple["Choices", list[str]]:
         """With only the columns that these data have, each in one role; and the names of those that they lack."""
         columns, known = self.columns, overview.columns
-        lacking = [name for name in (columns.trait, *columns.covariates, columns.weights, columns.groups) if name]
+        lacking = [name for name in (columns.trait, *columns.fixed, columns.weights, columns.groups) if name]
         spare = [name for name in overview.traits if name not in lacking]
         trait = columns.trait if columns.trait in known else next(iter([*spare, *overview.traits]), None)
         others = [name for name in known if name != trait]
         weights, groups = (name if name in others else None for name in (columns.weights, columns.groups))
-        covariates = tuple(name for name in dict.fromkeys(columns.covariates) if name in others)
-        suited = replace(self, columns=Columns(trait, covariates, weights, groups))
+        covariates, factors = (
+            tuple(name for name in dict.fromkeys(names) if name in others)
+            for names in (columns.covariates, columns.factors)
+        )
+        suited = replace(self, columns=Columns(trait, covariates, weights, groups, factors))
         return suited, [name for name in lacking if name not in known]
 
     def fields(self) -> Fields:
-        columns: Mapping[str, Any] = vars(self.columns) | {"covariates": None}
+        columns: Mapping[str, Any] = vars(self.columns) | {"covariates": None, "factors": None}
         named = {"data": self.data, **self.options, **columns, **self.given, **vars(self.reading)}
         plain = [(name, text) for name, value in named.items() if (text := as_text(value))]
-        return [*plain, *(("covariate", name) for name in self.columns.covariates)]
+        plain += [("covariate", name) for name in self.columns.covariates]
+        return [*plain, *(("factor", name) for name in self.columns.factors)]
 
 
 def read_choices(link: Fields) -> tuple[Choices, list[str]]:
@@ -83,9 +87,9 @@ def read_choices(link: Fields) -> tuple[Choices, list[str]]:
         try:
             if name == "format":
                 check_format(text, "The link")
-            elif name in ("covariate", "covariates"):
-                added = text.split(",") if name == "covariates" else [text]
-                choices = choices.with_field("covariates", (*choices.columns.covariates, *added))
+            elif (role := name.removesuffix("s") + "s") in ("covariates", "factors"):
+                added = text.split(",") if name == role else [text]
+                choices = choices.with_field(role, (*getattr(choices.columns, role), *added))
             else:
                 choices = choices.with_field(name, text)
         except UserError as error:

@@ -34,6 +34,7 @@ WELCOME = "Bring your genotypes and phenotypes as they are, and get ranked predi
 # Messages name the command's options; here the same choices have labels.
 CONTROLS = {name.replace("_", "-"): f"“{about['label']}”" for name, about in READING.items()} | {
     "groups": "“Leave out by”",
+    "factors": "“Factors”",
     "trait": "“Trait”",
     "pedigree": "the Pedigree box under Load",
 }
@@ -252,7 +253,9 @@ class YourData(Page):
 
     def _buttons(self, key: str) -> str:
         if key == "load":
-            return markup.button("Copy link", markup.copies(), "link")
+            return markup.button("Open a scenario file…", "data-open") + markup.button(
+                "Copy link", markup.copies(), "link"
+            )
         if key == "summary":
             action = self.session.action((self, "predict"), partial(self.change, "step", "predict"))
             onward = [markup.button("Predict", action, kind="primary")] * ("predict" in self._open_steps())

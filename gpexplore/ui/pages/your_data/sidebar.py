@@ -23,16 +23,19 @@ NONE = "None "
 COLUMNS = {
     "trait": ("Trait", "The column to predict."),
     "covariates": ("Covariates", "Fitted as fixed effects: text as a factor, numbers as a slope."),
+    "factors": ("Factors", "Fitted with an effect for each value, even if the values are numbers, such as pens."),
     "weights": ("Weights", "A record's error variance is divided by its weight, such as its number of plots."),
     "groups": (
         "Leave out by",
         "Validate by leaving out one value of this column at a time, such as a family or a year.",
     ),
 }
+SEVERAL = ("covariates", "factors")
 # MultiChoice has no small size of its own.
 COMPACT = {
     "& .MuiSelect-select": {"padding": "5px 32px 5px 10px !important", "minHeight": "21px !important"},
     "& .MuiChip-root": {"height": "21px", "fontSize": "inherit"},
+    "& .Mui-disabled .MuiChip-label": {"color": "inherit", "WebkitTextFillColor": "currentColor"},
     "& .MuiChip-deleteIcon": {"fontSize": "16px"},
 }
 COMPACT_LABEL = 'label[data-shrink="false"] { transform: translate(10px, 7px) !important; }'
@@ -46,7 +49,7 @@ class Sidebar(pn.viewable.Viewer):
         one = partial(pmui.Select, size="small")
         several = partial(pmui.MultiChoice, sx=COMPACT, stylesheets=[COMPACT_LABEL])
         self._selects = {
-            name: (several if name == "covariates" else one)(
+            name: (several if name in SEVERAL else one)(
                 label=label, description=about, sizing_mode="stretch_width", margin=(8, 16, 6, 16),
                 css_classes=[f"setting-{name}"], disabled=True,
             )
@@ -69,15 +72,16 @@ class Sidebar(pn.viewable.Viewer):
         offered = {
             "trait": numeric or [NONE] * (columns.trait is None),
             "covariates": others,
+            "factors": others,
             "weights": [NONE, *(name for name in others if name in numeric)],
             "groups": [NONE, *others],
         }
         self._showing = True
         try:
             for name, select in self._selects.items():
-                chosen = list(columns.covariates) if name == "covariates" else [getattr(columns, name) or NONE]
+                chosen = list(getattr(columns, name)) if name in SEVERAL else [getattr(columns, name) or NONE]
                 options = list(dict.fromkeys([*offered[name], *chosen]))
-                value = chosen if name == "covariates" else chosen[0]
+                value = chosen if name in SEVERAL else chosen[0]
                 select.param.update(options=options, value=value, disabled=not numeric)
         finally:
             self._showing = False
@@ -86,7 +90,7 @@ class Sidebar(pn.viewable.Viewer):
 
     def _picked(self, name: str, event: Any) -> None:
         if not self._showing:
-            self._changed(name, tuple(event.new) if name == "covariates" else None if event.new == NONE else event.new)
+            self._changed(name, tuple(event.new) if name in SEVERAL else None if event.new == NONE else event.new)
 
 
 def _offered() -> dict[str, param.Parameter]:

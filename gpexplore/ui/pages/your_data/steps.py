@@ -109,7 +109,7 @@ class PredictStep(ResultStep):
             Card(self._session, prediction.VALIDATION_TITLE, about.VALIDATION),
             Card(self._session, prediction.EFFECTS_TITLE, about.EFFECTS),
         ]
-        self._candidates = Candidates(css_classes=["candidates"])
+        self._candidates = Candidates()
         self.layout = row(tall_card(self._candidates, flex=6), column(*self.cards, flex=5))
 
     def outdate(self) -> None:
