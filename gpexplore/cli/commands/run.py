@@ -14,14 +14,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> None:
     from gpexplore.cli.progress import with_progress
+    from gpexplore.cli.simulation_files import check_files, check_not_a_sweep
     from gpexplore.io.outputs import check_writable, csv_text, write_whole
     from gpexplore.scenario import Scenario
     from gpexplore.studies.run import run
 
+    check_files(options.scenario, options.out)
     scenario = Scenario(**given_settings(options))
     if options.out:
         inputs = [options.scenario, scenario.genotypes and Path(scenario.genotypes.name)]
         check_writable([options.out], inputs)
+        check_not_a_sweep(options.out)
     table = with_progress(lambda finished: run(scenario, on_replicate=finished), scenario.replicates, "replicates")
     print_notes(table.attrs["notes"])
     if options.out:

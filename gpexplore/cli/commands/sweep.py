@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
+    from gpexplore.cli.simulation_files import check_files
     from gpexplore.io.outputs import check_writable
     from gpexplore.studies.sweep.engine import fill, placement
     from gpexplore.studies.sweep.grid import Grid
@@ -32,6 +33,7 @@ def main(options: argparse.Namespace) -> None:
     from gpexplore.studies.sweep.ranges import split_values
     from gpexplore.studies.sweep.work import fit_cache_to
 
+    check_files(options.scenario, options.out)
     axes: dict[str, list[str]] = {}
     for name, text in (split_assignment(text, "--vary") for text in options.vary):
         if name in axes:
