@@ -28,7 +28,10 @@ _MARKS = {Verdict.AGREES: ("✓ ", GREEN), Verdict.DIFFERS: ("✗ ", VERMILION)}
 
 
 def contents(reproduction: Reproduction) -> list[Chart | Table]:
-    drawn = [_content(panel, reproduction.rows) for panel in reproduction.design.panels]
+    drawn = [
+        _content(panel, reproduction.rows)
+        for panel in panels.on_one_axis(reproduction.design.panels, reproduction.rows)
+    ]
     if len(drawn) == 1:
         return drawn
     return [

@@ -24,10 +24,22 @@ from gpexplore.plots.palette import INK, MUTED, PAPER
 from gpexplore.plots.series import EndLabel, Series, box_plot, end_labels, estimate_bar, estimate_line, with_error
 from gpexplore.studies.estimates import Estimate
 from gpexplore.studies.papers.cells import Rows
-from gpexplore.studies.papers.figure import Panel, Place
+from gpexplore.studies.papers.figure import Panel, Picture, Place
 from gpexplore.studies.papers.reproduction import panel_records
 
 KEY_ROW = 0.085  # of the height of the axes
+
+
+def on_one_axis(all_panels: Sequence[Panel | Picture], rows: Rows) -> list[Panel | Picture]:
+    """Curves of one measure are read against each other, so their panels get the height of the tallest."""
+    curves = [panel for panel in all_panels if isinstance(panel, Panel) and panel.kind == "lines"]
+    tops: dict[str, float] = {}
+    for curve in curves:
+        tops[curve.y_label] = max(tops.get(curve.y_label, 0), _highest(curve, _estimates(curve, rows)))
+    return [
+        replace(panel, top=tops[panel.y_label]) if isinstance(panel, Panel) and panel.kind == "lines" else panel
+        for panel in all_panels
+    ]
 
 
 def lines(panel: Panel, rows: Rows) -> Chart:
@@ -113,7 +125,14 @@ def _flat(label: str | float) -> str:
 
 def _highest(panel: Panel, found: dict[Place, Estimate]) -> float:
     tops: Iterable[float] = (each.mean + (each.se if each.count > 1 else 0) for each in found.values() if each.count)
-    return max([*tops, *map(float, panel.published.values()), panel.ceiling or panel.top])
+    return max(
+        [
+            *tops,
+            *map(float, panel.published.values()),
+            panel.ceiling or panel.top,
+            panel.top if panel.kind == "lines" else 0,
+        ]
+    )
 
 
 def _ceiling(panel: Panel, start: float, end: float, label_at: float, label_above: float) -> list[Mark]:

@@ -35,6 +35,7 @@ ABOUT_VERDICTS = (
     "A number agrees if it lies within our 95% interval, widened for the paper's own sampling error and rounding; "
     "numbers are judged only at the published size. For an ordering (> 0), ours is the paired difference, and the "
     "least of them if there are several: it agrees if all are clearly above 0, and differs if one is clearly below. "
+    "So for a rising curve it is the smallest step, not the whole rise. "
     f"Similar (≈ 0) means clearly within {SIMILAR}. Anything else is within noise."
 )
 DOWNLOADS = {
@@ -43,6 +44,7 @@ DOWNLOADS = {
     "Values as CSV": ".csv",
     "Verdicts as CSV": "-comparison.csv",
 }
+OPENING = "morgante-1"  # it draws without a click
 PANEL_ROW_PIXELS, VERDICT_PIXELS, BANNER_PIXELS = 225, 190, 130
 
 
@@ -51,7 +53,7 @@ class Papers(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._chosen = {"figure": Choices.figure, "scale": Choices.scale}
+        self._chosen = {"figure": OPENING, "scale": Choices.scale}
         self._started = False
         self._ignored: list[str] = []
         self._design: Design | None = None
@@ -71,7 +73,7 @@ class Papers(Page):
         return FIGURES[self._chosen["figure"]]
 
     def load(self, fields: Fields) -> None:
-        self._chosen, self._ignored, self._started = {"figure": Choices.figure, "scale": Choices.scale}, [], False
+        self._chosen, self._ignored, self._started = {"figure": OPENING, "scale": Choices.scale}, [], False
         for name, text in fields:
             try:
                 if name in self._chosen:
