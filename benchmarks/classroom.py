@@ -114,7 +114,7 @@ class Student:
         while (content := await self._receive()) is not None:
             for event in content.get("events", ()):
                 new = event.get("new")
-                model, unfaded = event.get("model", {}).get("id"), "--faded" not in str(new)
+                model, unfaded = event.get("model", {}).get("id"), "0.35" not in str(new)
                 if (model == self.banner and unfaded) or (model == self.headline and "headline result" in str(new)):
                     self.redrawn.set()
                 if event.get("attr") == "text" and re.search(r"aria-valuenow=\W*(?:quot;)?100", str(new)):

@@ -30,6 +30,8 @@ def given_settings(options: argparse.Namespace) -> dict[str, Any]:
     """The scenario file's settings, then those of --set."""
     from gpexplore.scenario.files import read_scenario
 
+    if "=" in str(getattr(options, "scenario", "")) and not options.scenario.exists():
+        raise UserError(f"Each setting needs its own --set, as in --set {options.scenario}.")
     given = read_scenario(options.scenario) if getattr(options, "scenario", None) else {}
     return given | dict(split_assignment(text, "--set") for text in options.set)
 

@@ -1,5 +1,6 @@
 """How r² falls with distance: observed, expected and fitted."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -66,14 +67,22 @@ def exponential(morgans: Floats, rate: float, n: int) -> Floats:
 
 
 def fit_decay_rate(decay: Decay) -> float | None:
-    """The λ whose exponential curve is closest to the observed one, by least squares over distance."""
+    """The λ of the exponential. The narrow bins near zero weigh most, as neighbours do in the matrix."""
+    return _best_rate(decay, lambda rate: exponential(decay.morgans, rate, decay.n))
+
+
+def fit_hill_weir(decay: Decay) -> float | None:
+    """The C per Morgan of Hill and Weir's curve, for a population whose Ne is not known."""
+    return _best_rate(decay, lambda rate: hill_weir(rate * decay.morgans, decay.n))
+
+
+def _best_rate(decay: Decay, curve: Callable[[float], Floats]) -> float | None:
+    """By least squares on the observed bins."""
     if not len(decay.r2):
         return None
-    # Unweighted, the many narrow bins near zero would decide it alone.
-    widths = np.gradient(decay.morgans) if len(decay.r2) > 1 else 1.0
 
     def misfit(log_rate: float) -> float:
-        return float(np.sum(widths * (exponential(decay.morgans, np.exp(log_rate), decay.n) - decay.r2) ** 2))
+        return float(np.sum((curve(np.exp(log_rate)) - decay.r2) ** 2))
 
     start = min(np.arange(-2.0, 20.0, 0.5), key=misfit)
     return float(np.exp(minimize_scalar(misfit, bounds=(start - 0.5, start + 0.5), method="bounded").x))

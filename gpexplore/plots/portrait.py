@@ -49,7 +49,7 @@ def ld_chart(linkage: Linkage, with_fit: bool = False) -> Chart:
     rate, morgans = (with_fit and fit_decay_rate(decay)) or 0.0, np.linspace(0, 1, 60) ** 2 * decay.morgans[-1]
     fitted = (morgans, exponential(morgans, rate, decay.n)) if with_fit else None
     curves = [
-        ("expected", linkage.expected, INK, "dashed"),
+        ("fitted (Hill and Weir)" if linkage.is_fitted else "expected", linkage.expected, INK, "dashed"),
         (f"fitted λ = {float(f'{rate:.2g}'):,g}", fitted, VERMILION, "dotted"),
     ]
     highest = max([decay.r2.max(), *(curve[1].max() for _, curve, _, _ in curves[:1] if curve)])
@@ -66,7 +66,7 @@ def ld_chart(linkage: Linkage, with_fit: bool = False) -> Chart:
         marks.append(Line(curve[0] * per_morgan, curve[1], color, 1.4, dash))
         sample = "– –" if dash == "dashed" else "···"
         marks.append(Text(x.high, y.high, f"{sample} {name}", color, "right", "top", "italic", 12, dy=-4 - 15 * row))
-        table[name.split()[0]] = np.interp(decay.morgans, *curve)
+        table["exponential" if curve is fitted else name.split()[0]] = np.interp(decay.morgans, *curve)
     half = decay.half_distance()
     reading = (
         f"LD between markers halves within {float(f'{half * per_morgan:.2g}'):g} {unit}"

@@ -24,9 +24,11 @@ def _freeze_and_measure(value: object, buffers: dict[int, int]) -> dict[int, int
         value.flags.writeable = False
         owner = value.base if isinstance(value.base, np.ndarray) else value
         buffers[id(owner)] = owner.nbytes
-    elif isinstance(value, tuple) or is_dataclass(value):
-        for part in value if isinstance(value, tuple) else vars(value).values():
+    elif isinstance(value, tuple | list):
+        for part in value:
             _freeze_and_measure(part, buffers)
+    elif isinstance(value, dict) or is_dataclass(value):
+        _freeze_and_measure(tuple((value if isinstance(value, dict) else vars(value)).values()), buffers)
     return buffers
 
 

@@ -174,3 +174,10 @@ class Analysis(SettingSet):
             )
         if self.variances == "known":
             raise UserError("The variances of a real trait are not known: use variances=estimated.", "variances")
+
+    def check_size(self, n: int) -> None:
+        """Refuse what n genotyped individuals are too few for."""
+        if self.pcs > n // 4:
+            raise UserError(f"{self.pcs} principal components are too many for {n} individuals.", "pcs")
+        if self.clusters > n // 3 and "clusters" in SCHEMES[self.validation].settings:
+            raise UserError(f"{self.clusters} clusters are too many for {n} individuals.", "clusters")

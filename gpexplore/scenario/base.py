@@ -19,7 +19,9 @@ class SettingSet(param.Parameterized):
     `given` holds the settings that were named, and `settings` all of them.
     """
 
-    def __init__(self, /, **given: Any) -> None:
+    def __init__(self, /, *unnamed: object, **given: Any) -> None:
+        if unnamed:
+            raise TypeError(f"Settings go by name, as in {type(self).__name__}(n=205), or (**settings) for a dict.")
         converted = {name: self.convert(name, value) for name, value in given.items()}
         resolver = _Resolver(type(self), converted)
         values = {name: resolver[name] for name in self.declared()}
@@ -88,7 +90,9 @@ class SettingSet(param.Parameterized):
         return {name: plain(self.settings[name]) for name in self.declared()}
 
     def __setattr__(self, name: str, value: object) -> None:
-        if "_hash" in vars(self) and name in self.declared():
+        if "_hash" in vars(self) and not name.startswith("_"):
+            if name not in self.declared():
+                raise self.unknown(name)
             raise TypeError(f"Settings do not change; use .replace({name}=…) to get a changed copy.")
         super().__setattr__(name, value)
 

@@ -25,8 +25,6 @@ from gpexplore.simulation.populations import POPULATIONS
 from gpexplore.simulation.traits import too_few_loci
 
 SIZES = (50, 100, 150, 205, 300, 400, 500, 700, 1000, 1500, 2000, 2500, 5000)
-# How far the pool that a genome yields may lie above its expected size.
-POOL_MARGIN = 2.0
 
 
 def draws_causal_loci(settings: Settings) -> bool:
@@ -230,8 +228,8 @@ class Scenario(Analysis):
                 name = "qtl_fraction" if self.qtl_fraction else "causal_region"
                 raise UserError(f"A pedigree draws its own n_qtl QTL, so {name} cannot apply. Leave it out.", name)
         elif (pool := _expected_pool(settings)) is not None:
-            exact = population.all_eligible
-            if loci_needed(settings) > (pool if exact else POOL_MARGIN * pool + 20):
+            exact = population.pool_margin == 1
+            if loci_needed(settings) > (pool if exact else population.pool_margin * pool + 20):
                 raise too_few_loci(*causal_counts(settings), f"{pool:,.0f}" if exact else f"about {pool:,.0f}")
 
     def _check_needs(self, provides: tuple[str, ...]) -> None:
@@ -249,7 +247,18 @@ class Scenario(Analysis):
             raise UserError(
                 "markers=causal uses the causal loci, so they cannot be hidden. Choose markers=all.", "hide_causal"
             )
-        if self.pcs > self.n // 4:
-            raise UserError(f"{self.pcs} principal components are too many for {self.n} individuals.", "pcs")
-        if self.clusters > self.n // 3 and "clusters" in SCHEMES[self.validation].settings:
-            raise UserError(f"{self.clusters} clusters are too many for {self.n} individuals.", "clusters")
+        self.check_size(self.n)
+
+    def notes(self) -> list[str]:
+        """What a user may not expect of these settings."""
+        applies = self.applicable(self.settings)
+        lowered = [
+            f"{name} is {self.settings[name]} instead of {usual}, to fit this genome's pool of causal loci."
+            for name in ("n_qtl", "n_pairs")
+            if name in applies and name not in self.given and draws_causal_loci(self.settings)
+            if self.settings[name] < (usual := self.declared()[name].default)
+        ]
+        idle = [
+            name for name in self.given if name not in applies and self.given[name] != self.declared()[name].default
+        ]
+        return lowered + [f"With the other settings, {', '.join(idle)} makes no difference."] * bool(idle)

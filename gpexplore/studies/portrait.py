@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from gpexplore.genetics.kernel import Kernel
-from gpexplore.genetics.ld_decay import Decay, observed_decay
+from gpexplore.genetics.ld_decay import Decay, fit_hill_weir, hill_weir, observed_decay
 from gpexplore.genetics.structure import Components, principal_components
 from gpexplore.models.fitting import folds_of
 from gpexplore.models.terms import genomic_kernel, selected_markers
@@ -29,6 +29,7 @@ class Linkage:
     decay: Decay
     in_cm: bool
     expected: tuple[Floats, Floats] | None  # Morgans and r²
+    is_fitted: bool  # whether that curve is fitted to these data, for want of a theory
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +59,15 @@ def linkage(scenario: Scenario) -> Linkage:
         panel = simulate(scenario, 0).trial.panel
         decay, formula = Step(observed_decay, panel)(), POPULATIONS[scenario.population].expected_ld
         morgans = np.linspace(0, 1, 60) ** 2 * decay.morgans.max(initial=0)
-        expected = (morgans, formula(scenario.settings, morgans)) if formula and len(decay.r2) else None
-        return Linkage(decay, panel().map.has_genetic_map, expected)
+        expected = None
+        if len(decay.r2):
+            r2 = (
+                formula(scenario.settings, morgans)
+                if formula
+                else hill_weir((fit_hill_weir(decay) or 0) * morgans, decay.n)
+            )
+            expected = morgans, r2
+        return Linkage(decay, panel().map.has_genetic_map, expected, formula is None)
 
 
 def spread(scenario: Scenario) -> Spread | None:

@@ -101,9 +101,7 @@ def _check_validation(analysis: Analysis, columns: Columns, labels: dict[str, St
         raise UserError(
             f"--groups decides who is tested, so validation={analysis.validation} cannot apply.", "validation"
         )
-    if analysis.pcs > n // 4 or (needed == "clusters" and analysis.clusters > n // 3):
-        name = "pcs" if analysis.pcs > n // 4 else "clusters"
-        raise UserError(f"{name}={analysis.settings[name]} is too many for {n} individuals.", name)
+    analysis.check_size(n)
 
 
 def _genotypes(dataset: Dataset) -> Genotypes:

@@ -15,7 +15,7 @@ from gpexplore.runtime.arrays import Floats, Ints
 from gpexplore.runtime.steps import Step
 from gpexplore.runtime.threads import spread
 from gpexplore.scenario import Scenario
-from gpexplore.scenario.analysis import map_notes
+from gpexplore.scenario.analysis import map_notes, uses_single_markers
 from gpexplore.studies.budget import check_scenario_fits, working_on_scenario
 from gpexplore.studies.simulate import Simulation, simulate
 
@@ -75,9 +75,8 @@ def score_replicate(scenario: Scenario, replicate: int) -> Scores:
 
 
 def score_folds(scenario: Scenario, simulation: Simulation, folds: list[Tested]) -> Scores:
-    by_fold = np.array(
-        spread(partial(_score_fold, scenario, simulation), folds, workers=None if scenario.n >= LARGE else 1)
-    )
+    scored = spread(partial(_score_fold, scenario, simulation), folds, workers=None if scenario.n >= LARGE else 1)
+    by_fold = np.array([list(vars(scores).values()) for scores in scored])
     known = np.isfinite(by_fold)
     counts = known.sum(axis=0)
     means = np.where(known, by_fold, 0).sum(axis=0) / np.where(counts, counts, np.nan)
@@ -85,7 +84,7 @@ def score_folds(scenario: Scenario, simulation: Simulation, folds: list[Tested])
 
 
 def notes_on(scenario: Scenario, results: list[Scores]) -> list[str]:
-    notes = []
+    notes = scenario.notes()
     if empty := np.mean([scores.empty_folds for scores in results]):
         outcome = (
             "only the other term was fitted" if len(MODELS[scenario.model].terms) > 1 else "the mean was predicted"
@@ -107,32 +106,30 @@ def _score_replicate(scenario: Scenario, replicate: int, source: object) -> Scor
         return score_folds(scenario, simulation, folds_of(simulation.trial))
 
 
-def _score_fold(scenario: Scenario, simulation: Simulation, tested: Tested) -> list[float]:
+def _score_fold(scenario: Scenario, simulation: Simulation, tested: Tested) -> Scores:
     trial, training = simulation.trial, tested.fold.training()
     fit, records = fit_of(tested.fold), trial.records()
     predicted, observed = held_out(fit, training, records, trial.phenotypes(), tested.split.test)
     truth = simulation.genetic().values * bool(scenario.H2)
     test, train = records.individual[tested.split.test], records.individual[tested.split.train]
     r, solution = correlation(predicted, observed), fit.solution
-    model = MODELS[scenario.model]
-    uses_single_markers = model.uses_markers and not (
-        model.uses_pairs and len(model.terms) == 1 and RULES[scenario.markers].selects
-    )
-    markers = selected_markers(tested.fold)().m if uses_single_markers else np.nan
+    markers = selected_markers(tested.fold)().m if uses_single_markers(scenario.settings) else np.nan
     known = scenario.variances == "known"
-    return [
-        r * r,
-        r,
-        correlation(fit.predicted[test], truth[test]),
-        correlation(fit.predicted[train], truth[train]),
-        slope(predicted, observed),
-        scenario.H2 if known else solution.h2,
-        scenario.H2 if known else sum(solution.variances),
-        solution.residual_variance,
-        markers,
-        float(markers == 0),
-        *_family_accuracies(simulation, fit.predicted, truth, test),
-    ]
+    between, within = _family_accuracies(simulation, fit.predicted, truth, test)
+    return Scores(
+        r2=r * r,
+        r=r,
+        accuracy=correlation(fit.predicted[test], truth[test]),
+        train_accuracy=correlation(fit.predicted[train], truth[train]),
+        slope=slope(predicted, observed),
+        h2=scenario.H2 if known else solution.h2,
+        var_g=scenario.H2 if known else sum(solution.variances),
+        var_e=solution.residual_variance,
+        n_markers=markers,
+        empty_folds=float(markers == 0),
+        between_accuracy=between,
+        within_accuracy=within,
+    )
 
 
 def _family_accuracies(simulation: Simulation, predicted: Floats, truth: Floats, test: Ints) -> tuple[float, float]:

@@ -31,7 +31,9 @@ class Shell(pmui.Page):
 
     def get_root(self, *args: Any, **kwargs: Any) -> Any:
         root = super().get_root(*args, **kwargs)
-        root.data._custom_theme = ["Axis", "Grid", "Plot"]  # charts style themselves, the same in files and here
+        # Charts style themselves. Later versions leave what is set on a model alone, and need no telling.
+        if isinstance(getattr(root.data, "_custom_theme", None), list):
+            root.data._custom_theme = ["Axis", "Grid", "Plot"]
         return root
 
 
@@ -117,8 +119,15 @@ class App:
             except UserError as error:
                 remarks.append(f"Ignored: {error}")
         own = [field for field in fields if field[0] not in ("page", "lesson")]
-        lesson_alone = self._guide.fields() and [name for name, _ in fields] == ["lesson"]
-        self.open_page(*(self._guide.view() if lesson_alone else (key, own)))
+        # A link that the app wrote holds the step and the whole view; one that names only the lesson needs its view.
+        if (
+            self._guide.fields()
+            and "lesson" in dict(fields)
+            and (":" not in dict(fields)["lesson"] or len(fields) == 1)
+        ):
+            key, usual = self._guide.view()
+            own = [*usual, *own]
+        self.open_page(key, own)
         if remarks:
             self.session.later(1, lambda: self.session.toast(" ".join(remarks)))
 

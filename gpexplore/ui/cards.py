@@ -29,6 +29,14 @@ def row(*objects: Any, flex: float = 1) -> pn.Row:
     return _box(pn.Row, "cards-row", objects, flex)
 
 
+def wrapping_row(*cards: Any, flex: float = 1) -> pn.Row:
+    """For cards too many to share a line in projector type."""
+    wrapping = row(*cards, flex=flex)
+    wrapping.css_classes = [*wrapping.css_classes, "wrapping"]
+    wrapping.styles = {**wrapping.styles, "flex": f"{flex} var(--row-shrink, 1) var(--row-basis, 0px)"}
+    return wrapping
+
+
 def column(*objects: Any, flex: float = 1) -> pn.Column:
     return _box(pn.Column, "cards-column", objects, flex)
 

@@ -85,7 +85,8 @@ class LessonGuide:
 
     def _explain(self, results: Results, done: bool) -> None:
         if done:
-            self._draw(self._question.outcome(results).explanation)
+            outcome = self._question.outcome(results)
+            self._draw(outcome.explanation + " (These numbers do not bear the answer out.)" * bool(outcome.failed))
 
     def _draw(self, explanation: str = "Watch the plots…") -> None:
         lesson = self._lesson

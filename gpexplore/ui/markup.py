@@ -34,8 +34,9 @@ def html(content: str = "", **params: Any) -> pn.pane.HTML:
 
 def fade(part: Any, faded: bool) -> None:
     """By style and not by class: Bokeh lays out and repaints the whole page for each class that changes."""
-    fading = {"--faded": "0.35", "--fading": "opacity 0.2s 0.25s"}
-    part.styles = {name: value for name, value in part.styles.items() if name not in fading} | (fading if faded else {})
+    # Newer Bokehs leave a custom property in place when its key goes, so it is reset and not removed.
+    opacity, transition = ("0.35", "opacity 0.2s 0.25s") if faded else ("inherit", "inherit")
+    part.styles = {**part.styles, "--faded": opacity, "--fading": transition}
 
 
 def icon(name: str) -> str:

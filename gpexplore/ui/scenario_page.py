@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 from gpexplore.models.terms import MODELS, Model
 from gpexplore.plots.boards import Board
 from gpexplore.plots.boards.board import Painters
+from gpexplore.plots.chart import Chart
 from gpexplore.runtime.errors import UserError
 from gpexplore.scenario import Scenario
 from gpexplore.scenario.files import scenario_text
@@ -86,7 +87,7 @@ class ScenarioPage(Page):
         view = query_text([("page", self.key), *rest.fields()]).removeprefix("?")
         return {
             "Scenario file": (f"{self.key}.toml", scenario_text(scenarios[0].given, view)),
-            SCRIPT: (f"{self.key}.py", script_for(self.key, self.view, scenarios)),
+            SCRIPT: (f"{self.key}.py", script_for(self.board, self.view)),
         }
 
     def start(self) -> None:
@@ -137,9 +138,12 @@ class ScenarioPage(Page):
 
     def _draw(self, board: Board, painters: Painters, results: Results, done: bool) -> None:
         painted = {self._cards[name]: content for name, paint in painters.items() if (content := paint(results))}
-        with nullcontext() if all(card.content for card in painted) else self.session.adding_models():
-            for card, content in painted.items():
-                card.show(content)
+        new_figures = {card: chart for card, chart in painted.items() if isinstance(chart, Chart) and not card.content}
+        with self.session.adding_figures() if new_figures else nullcontext():
+            for card, chart in new_figures.items():
+                card.show(chart)
+        for card, content in painted.items():
+            card.show(content)
         if headline := board.headline(results):
             self.banner.state(*headline)
 
@@ -172,7 +176,6 @@ class ScenarioPage(Page):
 
     def _prepare(self) -> Board | None:
         """Bring the controls in line with the view, and return its board if it can be computed."""
-        self.banner.remark(self._remarks)
         try:
             self.board = self._board_of(self.view)
         except UserError as error:
@@ -181,6 +184,7 @@ class ScenarioPage(Page):
             self._fail(next((problem for problem in self._problems if problem.setting == error.setting), error))
         else:
             self._show_controls(self._problems)
+        self.banner.remark(self._remarks)
         for name, control in self._option_controls.items():
             control.show(self.kind.option_set.resolve(self.view.options)[name])
         self.banner.buttons.object = f'<div class="buttons">{"".join(self.buttons())}</div>'

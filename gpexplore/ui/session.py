@@ -1,6 +1,5 @@
 """One browser tab: its look, its private data, and safe ways to reach its page from other threads."""
 
-import asyncio
 import base64
 from collections.abc import Callable, Hashable
 from contextlib import AbstractContextManager
@@ -56,7 +55,9 @@ class Session(param.Parameterized):
         self.open_file: Callable[[str, bytes], None] = lambda name, content: None
         # The cards of the page in sight, which add themselves as they are made.
         self.cards: list[Any] = []
-        self._document, self._loop = pn.state.curdoc, asyncio.get_running_loop()
+        self._document = pn.state.curdoc
+        # Newer Bokeh builds sessions on threads that have no loop of their own.
+        self._loop = self._document.session_context.server_context.application_context.io_loop
         self._watching = False
         self._actions: dict[str, Callable[[], None]] = {}
         self._tokens: dict[Hashable, str] = {}
@@ -90,13 +91,16 @@ class Session(param.Parameterized):
     def soon(self, callback: Callable[[], None]) -> None:
         """Run on the session's own thread, with its changes sent as one message. Any thread may call this."""
         if not self.closed:
-            self._loop.call_soon_threadsafe(self._queue, callback)
+            self._loop.add_callback(self._queue, callback)
 
     def later(self, seconds: float, callback: Callable[[], None]) -> None:
-        self._loop.call_later(seconds, self._queue, callback)
+        self._loop.add_callback(self._loop.call_later, seconds, self._queue, callback)
 
-    def adding_models(self) -> AbstractContextManager[None]:
-        """Bokeh walks the whole page for each figure that is added; within this, it does so once at the end."""
+    def adding_figures(self) -> AbstractContextManager[None]:
+        """Bokeh walks the whole page for each figure that is added; within this, it does so once at the end.
+
+        Only figures: any other pane made in here would look for its styles on the internet.
+        """
         return self._document.models.freeze()
 
     def on_close(self, callback: Callable[[], None]) -> None:
@@ -121,7 +125,7 @@ class Session(param.Parameterized):
                 callback()
             if not self._watching:
                 self._watching = True
-                self._loop.call_later(STRANDED_SECONDS, self._send_stranded)
+                self._loop.add_callback(self._loop.call_later, STRANDED_SECONDS, self._send_stranded)
 
     def _send_stranded(self) -> None:
         """Panel 1.9 strands an update that is queued during a large write, until it has another to send."""
@@ -135,5 +139,7 @@ class Session(param.Parameterized):
                 self.soon(self._actions[token])
             case {"file": str(name), "bytes": list(content)}:
                 self.soon(lambda: self.open_file(name, bytes(content)))
+            case {"ping": int(number)}:
+                self.soon(lambda: self.browser._send_msg({"pong": number}))
             case {"leaving": True}:
                 self.close()

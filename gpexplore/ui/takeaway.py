@@ -3,9 +3,9 @@
 from functools import partial
 from urllib.parse import parse_qsl
 
+from gpexplore.plots.boards import Board
 from gpexplore.plots.documents import plain_text, snapshot
 from gpexplore.runtime.errors import UserError
-from gpexplore.scenario import Scenario
 from gpexplore.scenario.files import parse_toml, split_scenario
 from gpexplore.scenario.values import as_text
 from gpexplore.ui import markup
@@ -31,7 +31,8 @@ def takeaway_buttons(page: Page, more: dict[str, str] | None = None) -> list[str
     ]
 
 
-def script_for(key: str, view: View, scenarios: list[Scenario]) -> str:
+def script_for(board: Board, view: View) -> str:
+    scenarios = board.scenarios
     arguments = "".join(f", {name}={value!r}" for name, value in view.keywords().items())
     lines = [
         "import pandas as pd",
@@ -42,10 +43,10 @@ def script_for(key: str, view: View, scenarios: list[Scenario]) -> str:
         *(f"    {scenario!r}," for scenario in scenarios),
         "]",
         "table = pd.concat(run(scenario) for scenario in scenarios)",
-        'print(table.groupby("model")[["r2", "r", "accuracy", "slope", "h2"]].mean())',
+        f'print(table.groupby("model")[{list(board.measures())!r}].mean())',
         "",
         "# The page's plots by name, as HoloViews objects.",
-        f"figures = plots.page({key!r}{arguments})",
+        f"figures = plots.page({board.key!r}{arguments})",
     ]
     return "\n".join([*lines, ""])
 

@@ -49,8 +49,12 @@ def page_style(look: Look) -> dict[str, Any]:
         "--paper": look.color(PAPER), "--desk": "#0f1722", "--edge": "#2d3b4d", "--tint": "#223247",
         "--bad": "#ffb4ab", "--bad-tint": "#3d1f1f", "--caution": "#f0c674", "--caution-tint": "#382e16",
     }  # fmt: skip
+    wrapping = {
+        "--row-wrap": "wrap", "--row-basis": "auto", "--row-shrink": 0, "--card-width": "470px", "--card-height": "400px",
+    }  # fmt: skip
     return {
         **(dark if look.dark else {}),
+        **(wrapping if look.large else {}),
         "--scale": look.scale,
         "& .header": {"backgroundColor": NAVY, "backgroundImage": "none", "color": "#fff", "boxShadow": "none"},
         "& .MuiToolbar-root": {"minHeight": "56px"},

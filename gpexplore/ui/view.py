@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
-from gpexplore.runtime.errors import UserError
+from gpexplore.runtime.errors import UserError, did_you_mean
 from gpexplore.runtime.registry import Settings
 from gpexplore.scenario import Scenario
 from gpexplore.scenario.base import SettingSet
@@ -85,10 +85,10 @@ def read_view(fields: Fields, options: type[SettingSet], sources: Mapping[str, S
             elif name in options.declared():
                 view = replace(view, options={**view.options, name: options.convert(name, text)})
             elif name in {f"pin{number + 1}" for number in range(MAX_PINS)}:
-                parts = parse_qsl(text.replace(":", "="), separator=";")
-                pin = {part: read_setting(part, value, sources) for part, value in parts}
-                HOSTING.check(pinned := Scenario(**pin))
-                view = replace(view, pins=(*view.pins, pinned.given)[-MAX_PINS:])
+                view = replace(view, pins=(*view.pins, _read_pin(name, text, sources))[-MAX_PINS:])
+            elif name not in Scenario.declared():
+                known = [*Scenario.declared(), *options.declared(), "page", "lesson"]
+                raise UserError(f"There is no setting called {name[:40]}.{did_you_mean(name, known)}")
             else:
                 view = replace(view, given={**view.given, name: read_setting(name, text, sources)})
         except UserError as error:
@@ -103,6 +103,16 @@ def read_setting(name: str, value: Any, sources: Mapping[str, Source]) -> Any:
     if not isinstance(value, str) or value not in sources:
         raise UserError(f"The data set “{str(value)[:60]}” is not loaded here. Load it again under Your data.", name)
     return sources[value]
+
+
+def _read_pin(name: str, text: str, sources: Mapping[str, Source]) -> Settings:
+    parts = parse_qsl(text.replace(":", "="), keep_blank_values=True, separator=";")
+    try:
+        pinned = Scenario(**{part: read_setting(part, value, sources) for part, value in parts})
+        HOSTING.check(pinned)
+    except UserError as error:
+        raise UserError(f"In {name}: {error}") from None
+    return pinned.given
 
 
 def _as_fields(settings: Settings) -> Fields:

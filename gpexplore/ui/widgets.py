@@ -98,7 +98,7 @@ def option_control(
 
 def _kind_of(parameter: param.Parameter) -> tuple[Any, dict[str, Any]]:
     if parameter.metadata.get("stops"):
-        return pmui.DiscreteSlider, {"margin": (2, 16, 0, 16)}
+        return pmui.DiscreteSlider, {"tooltips": False, "margin": (2, 16, 0, 16)}
     if isinstance(parameter, param.Boolean):
         return pmui.Switch, {"margin": (3, 12, 3, 22)}
     if isinstance(parameter, param.Integer):

@@ -71,9 +71,9 @@ def test_an_impossible_choice_gets_a_note_by_its_control_and_no_stale_result(tab
     tab.nudge("n_qtl", "End")
     assert "needs 1,000 causal loci" in tab.headline
     expect(tab.page.locator(".sidebar .note.error")).to_contain_text("Lower n_qtl")
-    expect(tab.page.locator('.card[style*="--faded"]')).to_have_count(4)
+    expect(tab.page.locator('.card[style*="--faded: 0.35"]')).to_have_count(4)
     tab.nudge("n_qtl", "Home")
-    expect(tab.page.locator('.note.error:visible, [style*="--faded"]')).to_have_count(0)
+    expect(tab.page.locator('.note.error:visible, [style*="--faded: 0.35"]')).to_have_count(0)
 
 
 def test_a_change_in_one_session_sends_nothing_to_another(new_tab):

@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
-from gpexplore import Scenario, UserError
+from gpexplore import Scenario, UserError, run
 from gpexplore.scenario import Analysis
 from gpexplore.scenario.files import read_scenario, scenario_text
 from gpexplore.scenario.values import as_text
@@ -38,7 +38,8 @@ def test_only_settings_that_make_a_difference_apply():
 
     assert {"n_qtl", "ne", "folds"} <= applicable()
     assert not {"n_pairs", "top_t", "top_q", "p_threshold", "test_share", "n_loci"} & applicable()
-    assert {"n_pairs", "top_q", "p_threshold"} <= applicable(architecture="sign", markers="threshold", model="epi")
+    assert {"n_pairs", "top_q", "p_threshold"} <= applicable(architecture="sign", markers="threshold", model="add+epi")
+    assert "p_threshold" not in applicable(markers="threshold", model="epi")
 
 
 def test_a_scenario_does_not_change():
@@ -121,3 +122,21 @@ def test_a_bad_file_is_refused_by_name(tmp_path, content, words):
         (tmp_path / "bad.toml").write_bytes(content)
     with pytest.raises(UserError, match=f"bad.toml.*{words}"):
         read_scenario(tmp_path / "bad.toml")
+
+
+def test_notes_name_a_lowered_default_and_a_setting_without_effect():
+    assert Scenario(H2=0.3).notes() == []
+    assert Scenario(chromosomes=5).notes()[0].startswith("n_qtl is 50 instead of 100")
+    assert "p_threshold makes no difference" in Scenario(p_threshold=0.01).notes()[0]
+    assert Scenario(p_threshold=0.01, markers="threshold").notes() == []
+
+
+def test_a_mistyped_attribute_is_not_taken_silently():
+    with pytest.raises(UserError, match="Did you mean H2"):
+        Scenario().h2 = 0.3
+
+
+def test_a_trait_that_the_pool_can_hold_is_not_refused_on_an_estimate():
+    limits = {"chromosomes": 3, "n": 50, "replicates": 1, "markers": "causal"}
+    for settings in ({"causal_maf": 0.45, "n_qtl": 55}, {"population": "structured", "fst": 0.5, "n_qtl": 250}):
+        assert run(Scenario(**limits, **settings)).n_markers[0] > 50

@@ -33,9 +33,9 @@ def test_a_plus_typed_in_a_link_is_a_plus():
 
 
 def test_a_bad_field_is_reported_and_the_others_apply():
-    view, problems = read("n=lots&h2=0.1&H2=0.3&measure=x&pin1=H2:7&seed=4")
+    view, problems = read("n=lots&h2=0.1&H2=0.3&measure=x&pin1=garbage&seed=4")
     assert view == View({"H2": 0.3, "seed": 4})
-    assert [problem.setting for problem in problems] == ["n", None, "measure", "H2"]
+    assert [problem.setting for problem in problems] == ["n", None, "measure", None]
     assert "Did you mean H2?" in str(problems[1])
 
 

@@ -24,7 +24,7 @@ ABOUT_CURVE = (
 ABOUT_LD = (
     "The mean squared correlation of two markers at each distance. Recombination breaks it down, faster in a larger "
     "population, and markers can only stand in for the causal loci that they are correlated with. The dashed line "
-    "is Hill and Weir's expectation at C = 4·Ne·Morgans or, in a cross, (1 − 2c)²."
+    "is Hill and Weir's expectation at C = 4·Ne·Morgans or, in a cross, (1 − 2c)². Where Ne is not known, C is fitted."
 )
 ABOUT_SPREAD = (
     "The relationships between different individuals, in the matrix that the model uses. G-BLUP predicts from "

@@ -1,7 +1,5 @@
 """Unrelated individuals with the LD of one randomly mating population."""
 
-import math
-
 import numpy as np
 
 from gpexplore.genetics.genotypes import HETEROZYGOUS, HOMOZYGOUS, Genotypes, pack, unpack
@@ -10,7 +8,7 @@ from gpexplore.runtime.arrays import Words
 from gpexplore.runtime.registry import Settings
 from gpexplore.simulation.haplotypes import doubled
 from gpexplore.simulation.populations.registry import POPULATIONS, Population, PopulationEntry, next_base_size
-from gpexplore.simulation.sequences import expected_variants, simulate_sequences
+from gpexplore.simulation.sequences import RATE, expected_variants, simulate_sequences
 
 
 def expected_loci(settings: Settings, maf: float | None = None) -> float:
@@ -20,10 +18,15 @@ def expected_loci(settings: Settings, maf: float | None = None) -> float:
 
 
 def expected_pool(settings: Settings) -> float:
-    """Roughly: the share of common variants that survives pruning is near 0.6·r² at the paper's limits."""
-    share = min(1.0, 0.58 * settings["causal_r2"] ** 0.95) if settings["causal_r2"] < 1 else 1.0
-    candidates = expected_loci(settings, settings["causal_maf"])
-    return min(candidates, max(share * candidates, math.ceil(settings["chromosomes"])))
+    """A fit to simulated pools, good to a factor of two: recombination and the candidates both limit it."""
+    maf, r2 = settings["causal_maf"], settings["causal_r2"]
+    candidates = expected_loci(settings, maf)
+    if r2 >= 1:
+        return candidates
+    recombination = 4 * settings["ne"] * RATE * settings["chromosomes"] * settings["length_mb"] * 1e6
+    segments = 0.0345 * recombination * (r2 / 0.05) ** 1.35 + settings["chromosomes"] / 2
+    rare = candidates - expected_loci(settings, max(maf, 0.05))
+    return 1 / (1 / segments + 1 / (0.6 * candidates)) + min(1.0, 1.25 * r2) * rare
 
 
 @POPULATIONS.register(
@@ -34,6 +37,7 @@ def expected_pool(settings: Settings) -> float:
         order=1,
         loci=expected_loci,
         pool=expected_pool,
+        pool_margin=2,
         expected_ld=lambda settings, morgans: hill_weir(4 * settings["ne"] * morgans, settings["n"]),
     ),
 )

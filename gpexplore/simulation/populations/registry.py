@@ -54,6 +54,8 @@ class PopulationEntry(Entry):
     # Expected numbers of loci, and of loci fit to be causal (None if unknown), for checks before any work.
     loci: Callable[[Settings], float]
     pool: Callable[[Settings], float | None] = lambda settings: None
+    # How many times larger than expected the pool may turn out; 1 where it is known exactly.
+    pool_margin: float = 1
     base_size: Callable[[Settings], int] = next_base_size
     smallest: Callable[[Settings], int] = lambda settings: 20
     largest: Callable[[Settings], int | None] = lambda settings: None

@@ -27,7 +27,8 @@ ANCESTRY_TRACTS = 3
         order=3,
         defaults={"causal_r2": 0.2, "clusters": lambda s: s["subpopulations"]},
         loci=lambda settings: expected_loci(settings, settings["rarest"] * RARE_MARGIN),
-        pool=lambda settings: expected_pool(settings) / (1 + 4 * settings["fst"]),
+        pool=lambda settings: 0.65 * expected_pool(settings),
+        pool_margin=10,
         provides=("groups", "admixed"),
     ),
 )

@@ -1,7 +1,7 @@
 """The Mapping page."""
 
 from gpexplore.plots.boards.mapping import MappingBoard
-from gpexplore.ui.cards import row
+from gpexplore.ui.cards import wrapping_row
 from gpexplore.ui.page import page_layout
 from gpexplore.ui.scenario_page import ScenarioPage
 from gpexplore.ui.session import Session
@@ -13,7 +13,7 @@ class Mapping(ScenarioPage):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        upper = row(self.card("manhattan", 11), self.card("dilution", 9, {"leakage": 105}), flex=1.2)
+        upper = wrapping_row(self.card("manhattan", 11), self.card("dilution", 9, {"leakage": 105}), flex=1.2)
         pairs = self.card("pairs", on_pick=lambda keys: self.set_option("pair", min(keys)))
-        lower = row(pairs, self.card("two_locus"), self.card("capture", 1.2), self.card("bias"))
+        lower = wrapping_row(pairs, self.card("two_locus"), self.card("capture", 1.2), self.card("bias"))
         self.main = page_layout(self.banner, upper, lower)

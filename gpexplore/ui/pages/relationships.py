@@ -5,7 +5,7 @@ from dataclasses import replace
 from gpexplore.models.validation import MIN_TEST
 from gpexplore.plots.boards.relationships import RelationshipsBoard
 from gpexplore.ui import markup
-from gpexplore.ui.cards import row
+from gpexplore.ui.cards import wrapping_row
 from gpexplore.ui.page import page_layout
 from gpexplore.ui.scenario_page import ScenarioPage
 from gpexplore.ui.session import Session
@@ -24,10 +24,10 @@ class Relationships(ScenarioPage):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        results = row(self.card("errors", 11), self.card("table", 9))
+        results = wrapping_row(self.card("errors", 11), self.card("table", 9))
         pca = self.card("pca", 1.15, {"colour": 100}, on_pick=self._test, lasso=True)
-        structure = row(pca, self.card("matrix", 0.85), self.card("spreads"))
-        linkage = row(self.card("ld"), self.card("local_ld", 1, {"window": 170}), flex=0.85)
+        structure = wrapping_row(pca, self.card("matrix", 0.85), self.card("spreads"))
+        linkage = wrapping_row(self.card("ld"), self.card("local_ld", 1, {"window": 170}), flex=0.85)
         self.main = page_layout(self.banner, results, structure, linkage, min_height=840)
 
     def buttons(self) -> list[str]:

@@ -56,7 +56,7 @@ function keepFocus(button) {
   const root = button.getRootNode()
   const observer = new MutationObserver(() => {
     if (document.activeElement === document.body) {
-      (root.querySelector(`[data-action="${button.dataset.action}"]`) ?? root.querySelector("button.primary"))?.focus()
+      (root.querySelector(`[data-action="${button.dataset.action}"]`) ?? root.querySelector("button.primary") ?? root.querySelector("button"))?.focus()
     }
   })
   observer.observe(root, {childList: true, subtree: true})
@@ -83,7 +83,24 @@ export function render({model, view}) {
   model.on("search", showAddress)
   showAddress()
 
-  model.on("msg:custom", (message) => (message.base64 === undefined ? toast(message.text) : save(message)))
+  // The server fades what a change outdates. Until it has heard of the change, the browser must do so itself.
+  let [pings, answered] = [0, 0]
+  const controls = ".MuiSlider-root, .MuiSwitch-root, [role=menuitem], [role=tab], [data-action]"
+  for (const type of ["pointerup", "keyup"]) {
+    document.addEventListener(type, (event) => {
+      if (!event.composedPath().some((node) => node.matches?.(controls))) return
+      const ping = ++pings
+      setTimeout(() => model.send_msg({ping}), 100)
+      setTimeout(() => answered < ping && document.documentElement.classList.add("gp-unheard"), 600)
+    }, true)
+  }
+
+  model.on("msg:custom", (message) => {
+    answered = message.pong ?? answered
+    if (answered === pings) document.documentElement.classList.remove("gp-unheard")
+    if (message.text) toast(message.text)
+    if (message.name) save(message)
+  })
 
   let leaving = false
   addEventListener("pagehide", () => {
