@@ -10,7 +10,7 @@ from gpexplore.io.tables import Table
 from gpexplore.io.wording import examples
 from gpexplore.runtime.errors import UserError
 
-UNKNOWN_PARENTS = MISSING_NUMBERS | {"0", "0.0", "-9", "-999", "*", "unknown", "unk"}
+UNKNOWN_PARENTS = MISSING_NUMBERS | {"0", "0.0", "-9", "-999", "*", "unknown", "unk", "founder"}
 
 
 def pedigree_columns(table: Table, known: Collection[str]) -> tuple[int, int | None, int | None]:

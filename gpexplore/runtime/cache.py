@@ -26,7 +26,8 @@ def _freeze_and_measure(value: object, buffers: dict[int, int]) -> dict[int, int
         buffers[id(owner)] = owner.nbytes
     elif isinstance(value, tuple | list):
         for part in value:
-            _freeze_and_measure(part, buffers)
+            if not isinstance(part, (str, int, float)):
+                _freeze_and_measure(part, buffers)
     elif isinstance(value, dict) or is_dataclass(value):
         _freeze_and_measure(tuple((value if isinstance(value, dict) else vars(value)).values()), buffers)
     return buffers

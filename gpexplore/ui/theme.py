@@ -50,7 +50,8 @@ def page_style(look: Look) -> dict[str, Any]:
         "--bad": "#ffb4ab", "--bad-tint": "#3d1f1f", "--caution": "#f0c674", "--caution-tint": "#382e16",
     }  # fmt: skip
     wrapping = {
-        "--row-wrap": "wrap", "--row-basis": "auto", "--row-shrink": 0, "--card-width": "470px", "--card-height": "400px",
+        "--row-wrap": "wrap", "--row-basis": "auto", "--row-shrink": 0,
+        "--card-width": "470px", "--card-height": "400px",
     }  # fmt: skip
     return {
         **(dark if look.dark else {}),

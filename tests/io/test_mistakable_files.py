@@ -152,3 +152,10 @@ def test_run_keeps_a_sweeps_results(write):
     path = write("sweep.csv", "n,sweep_format\n")
     assert main(["run", "--out", str(path)])
     assert path.read_text() == "n,sweep_format\n"
+
+
+@pytest.mark.parametrize("word", ["Founder", "unknown", "NA", "000"])
+def test_a_placeholder_is_nobodys_parent(write, word):
+    path = write("ped.csv", text([["id", "sire", "dam"], ["L0", word, word], ["L1", word, word], ["L2", "L0", "L1"]]))
+    found = read_dataset(write("g.csv", text(GENOTYPES)), pedigree=path).pedigree
+    assert (found.ids, list(found.sire), list(found.dam)) == (("L0", "L1", "L2"), [-1, -1, 0], [-1, -1, 1])

@@ -36,6 +36,12 @@ def test_arrays_are_frozen_and_shared_buffers_count_once():
     assert not array.flags.writeable
 
 
+def test_arrays_inside_lists_and_dicts_count():
+    cache = ByteCache(10 * ENTRY)
+    cache.get("nested", lambda: {"name": "text", "parts": [1.5, np.zeros(1000), (np.zeros(1000),)]})
+    assert cache.size == ENTRY + 8000
+
+
 def test_room_for_a_large_job_is_given_back_after_a_smaller_one():
     cache = ByteCache(ENTRY)
     with cache.room_for(3 * ENTRY):
