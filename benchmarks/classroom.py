@@ -13,7 +13,7 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -45,6 +45,15 @@ def objects_in(tree: Any) -> Iterator[dict[str, Any]]:
             yield from objects_in(part)
 
 
+def widgets_among(models: Iterable[Any]) -> dict[str, Any]:
+    return {
+        name.removeprefix("setting-"): model["attributes"]["data"]
+        for model in models
+        for name in model["attributes"].get("css_classes", ())
+        if name.startswith("setting-") and "data" in model["attributes"]
+    }
+
+
 class Student:
     """Speaks Bokeh's protocol as a browser does."""
 
@@ -65,12 +74,7 @@ class Student:
         models = list(objects_in(await self._receive()))
         self.headline = next(m["id"] for m in models if "headline" in str(m["attributes"].get("text")))
         self.banner = [m["id"] for m in models if repr(self.headline) in str(m["attributes"].get("children"))][-1]
-        self.widgets = {
-            name.removeprefix("setting-"): model["attributes"]["data"]
-            for model in models
-            for name in model["attributes"].get("css_classes", ())
-            if name.startswith("setting-") and "data" in model["attributes"]
-        }
+        self.widgets = widgets_among(models)
         self.listening = asyncio.create_task(self._listen())
         ready = {"type": "event", "name": "document_ready", "values": {"type": "map"}}
         self._send("PATCH-DOC", {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": ready}]})
@@ -93,7 +97,9 @@ class Student:
         waits, end = [], time.perf_counter() + seconds
         await asyncio.sleep(self.random.uniform(0, 10))
         while time.perf_counter() < end:
-            name = self.random.choice(["H2", "H2", *CHANGES])
+            # A purely epistatic trait has no control for the number of QTL.
+            hidden = () if self.values.get("architecture", "Additive").startswith("Additive") else ("n_qtl",)
+            name = self.random.choice([name for name in ("H2", "H2", *CHANGES) if name not in hidden])
             current = self.values.get(name, self.widgets[name]["attributes"]["value"])
             waits.append(await self.change(name, self.random.choice([v for v in CHANGES[name] if v != current])))
             await asyncio.sleep(max(0, 10 - waits[-1]))
@@ -112,6 +118,7 @@ class Student:
 
     async def _listen(self) -> None:
         while (content := await self._receive()) is not None:
+            self.widgets |= widgets_among(objects_in(content))  # a control that returns is a new model
             for event in content.get("events", ()):
                 new = event.get("new")
                 model, unfaded = event.get("model", {}).get("id"), "0.35" not in str(new)
