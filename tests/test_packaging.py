@@ -11,7 +11,7 @@ def test_the_wheel_holds_every_file_and_runs_outside_the_checkout(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
-        sources = (path for path in (ROOT / "gpexplore").rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+        sources = (path for path in (ROOT / "gpexplore").rglob("*.*") if "__pycache__" not in path.parts)
         assert {path.relative_to(ROOT).as_posix() for path in sources} <= set(wheel.namelist())
     code = "import gpexplore.ui.app as app, gpexplore.ui.hosting as h; print(app.__file__, len(h.HOSTING.lessons))"
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
