@@ -261,4 +261,5 @@ class Scenario(Analysis):
         idle = [
             name for name in self.given if name not in applies and self.given[name] != self.declared()[name].default
         ]
-        return lowered + [f"With the other settings, {', '.join(idle)} makes no difference."] * bool(idle)
+        verb = "make" if len(idle) > 1 else "makes"
+        return lowered + [f"With the other settings, {', '.join(idle)} {verb} no difference."] * bool(idle)

@@ -84,7 +84,7 @@ def score_folds(scenario: Scenario, simulation: Simulation, folds: list[Tested])
 
 
 def notes_on(scenario: Scenario, results: list[Scores]) -> list[str]:
-    notes = scenario.notes()
+    notes = []
     if empty := np.mean([scores.empty_folds for scores in results]):
         outcome = (
             "only the other term was fitted" if len(MODELS[scenario.model].terms) > 1 else "the mean was predicted"
@@ -96,7 +96,7 @@ def notes_on(scenario: Scenario, results: list[Scores]) -> list[str]:
         notes.append("The relationship matrix is VanRaden's; Morgante et al. used grm=standardized, which is slower.")
     if scenario.genotypes:
         notes += map_notes(scenario.settings, scenario.genotypes.step().genotypes.map)
-    return notes
+    return notes + scenario.notes()
 
 
 def _score_replicate(scenario: Scenario, replicate: int, source: object) -> Scores:

@@ -15,6 +15,7 @@ import psutil
 from gpexplore.io.dataset import find_datasets
 from gpexplore.lessons.reading import all_lessons
 from gpexplore.runtime.errors import UserError
+from gpexplore.runtime.heap import keep_trimming
 from gpexplore.runtime.steps import SHARED_CACHE
 from gpexplore.scenario.sources import Source, files_source, private_source
 from gpexplore.studies.warm_up import warm_up
@@ -33,7 +34,8 @@ def serve(
     HOSTING.shared, HOSTING.lessons = lan or shared, all_lessons(lessons)
     if data:
         HOSTING.data_sets = _data_sets(data)
-    threading.Thread(target=warm_up, daemon=True).start()
+    for chore in (warm_up, keep_trimming):
+        threading.Thread(target=chore, daemon=True).start()
 
     # Imported here, so that the first view is computed while Panel loads.
     from panel.io.server import get_server
