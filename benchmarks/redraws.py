@@ -26,19 +26,20 @@ CASES = [
 
 
 async def changes(address: str) -> None:
-    print("| change | first redraw, s | finished, s |\n| --- | --- | --- |")
+    print("| change | first redraw, s | finished, s | again from the cache, s |\n| --- | --- | --- | --- |")
     for title, query, name, values in CASES:
         student = Student(address, 0)
         await student.open(query)
         await asyncio.sleep(3)
         first, whole = [], []
-        for value in values:
+        for value in values * 2:
             started = time.perf_counter()
             first.append(await student.change(name, value))
             await asyncio.wait_for(student.finished.wait(), PATIENCE)
             whole.append(time.perf_counter() - started)
             await asyncio.sleep(0.3)
-        print(f"| {title} | {median(first):.2f} | {median(whole):.2f} |", flush=True)
+        times = first[: len(values)], whole[: len(values)], first[len(values) :]
+        print(f"| {title} |", *(f"{median(part):.2f} |" for part in times), flush=True)
 
 
 def main() -> None:
