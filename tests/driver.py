@@ -82,6 +82,11 @@ class Tab:
     def headline(self):
         return self.page.locator(".headline:visible").inner_text()
 
+    def pick(self, label):
+        """An entry of the open list. Its role depends on the version of Material UI."""
+        item, option = (self.page.get_by_role(role, name=label, exact=True) for role in ("menuitem", "option"))
+        item.or_(option).click()
+
     def figures(self):
         return self.page.evaluate(_FIGURES)
 
@@ -95,7 +100,7 @@ class Tab:
     def choose(self, name, label):
         with self.changing():
             self.control(name).get_by_role("combobox").click()
-            self.page.get_by_role("menuitem", name=label, exact=True).click()
+            self.pick(label)
 
     def nudge(self, name, key="ArrowLeft"):
         """Move a slider by one stop."""
