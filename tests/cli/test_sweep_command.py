@@ -72,7 +72,10 @@ def spawn():
     started = []
 
     def start(*words, **options):
+        # A test run in the background ignores Ctrl-C, and its children would inherit that.
+        inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
         started.append(psutil.Popen([*map(str, words)], start_new_session=True, text=True, **options))
+        signal.signal(signal.SIGINT, inherited)
         return started[-1]
 
     yield start
