@@ -59,7 +59,8 @@ class App:
             items=[{"label": page.title} for page in PAGES.values()],
             sizing_mode="stretch_width",
             margin=(0, 0, 0, 16),
-            styles={"min-width": "0"},
+            # On a phone the tabs scroll, between the menu button and the tools.
+            styles={"min-width": "0", "max-width": "calc(100vw - 165px)", "overflow-x": "auto"},
             sx=TABS_STYLE,
         )
         self.shell = Shell(

@@ -89,6 +89,8 @@ def test_the_page_fits_its_window(new_tab, width, height):
         "(area) => [area.scrollWidth - area.clientWidth, area.scrollHeight - area.clientHeight]"
     )
     assert across == 0 and (down == 0) == (width > 800)
+    last_tool = tab.page.get_by_role("button", name="Dark theme", include_hidden=True).bounding_box()
+    assert last_tool["x"] + last_tool["width"] <= width
 
 
 def test_only_a_lan_server_is_open_to_others_and_a_restart_brings_the_view_back(new_tab, server, tmp_path):
