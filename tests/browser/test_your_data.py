@@ -69,7 +69,8 @@ def test_files_go_to_ranked_candidates_and_no_other_session_sees_them(new_tab, f
     assert not any(name in report for name in (MARKUP_ID, TRAIT, SEX))
 
     link = page.url[page.url.index("?") :]
-    page.get_by_role("tab", name="Explore").click()
+    with tab.changing():
+        page.get_by_role("tab", name="Explore").click()
     tab.choose("population", "Real genotypes")
     assert "genotypes=your-files" in page.url
     expect(headline).to_contain_text("530 individuals")
