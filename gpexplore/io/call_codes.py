@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
-from gpexplore.io.cells import MISSING_NUMBERS, clean, readings
+from gpexplore.io.cells import MISSING_CODES, MISSING_NUMBERS, clean, readings
 from gpexplore.runtime.arrays import Array
 
 # Dosages (-1 to 2) stand for themselves. A pair of letters is 10a + b, by their places in ALLELES.
@@ -56,7 +56,7 @@ class CallCodes(dict[str, float]):
             return MISSING if "0" in text else _letters(*("AB"[int(digit) - 1] for digit in (text[0], text[-1])))
         point, comma = readings(text)
         if (value := comma if point is None or "," in text else point) is not None:
-            if value in (-9, -99, -999, -9999) or f"{value:g}" in self.missing:
+            if value in MISSING_CODES or f"{value:g}" in self.missing:
                 return MISSING
             return value if -1 <= value <= 2 else INVALID
         pair = _PAIR.fullmatch(HETEROZYGOTES.get(text, text * 2 if len(text) == 1 else text))

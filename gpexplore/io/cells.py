@@ -6,6 +6,7 @@ import unicodedata
 MISSING_LABELS = frozenset({"", "na", "nan", ".", "n/a", "#n/a", "<na>"})
 # These can name a treatment, but never a number.
 MISSING_NUMBERS = MISSING_LABELS | {"null", "none", "-", "--", "–", "—", "?", "n.a.", "#nv"}
+MISSING_CODES = (-9, -99, -999, -9999)
 
 _SPACING = str.maketrans("\u00a0\u202f\u2009", "   ", "\ufeff\u200b\u200e\u200f\u2060")
 _MINUS = str.maketrans("−–", "--")

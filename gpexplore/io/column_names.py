@@ -44,6 +44,11 @@ def plain(name: str) -> str:
     return re.sub(r"[\s_.#%()\[\]/-]", "", name.lower())
 
 
+def in_words(name: str) -> str:
+    """In lower case, with a space for each break: `sireTag_no` is `sire tag no`."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower()
+
+
 def find(names: Sequence[str], meaning: Collection[str]) -> int | None:
     return next((index for index, name in enumerate(names) if plain(name) in meaning), None)
 

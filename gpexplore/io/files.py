@@ -78,7 +78,9 @@ def find_datasets(folder: Path) -> dict[str, DatasetFiles]:
         folders = sorted(path for path in folder.iterdir() if path.is_dir())
     except OSError as error:
         raise UserError(f"The data folder {folder} cannot be read: {error.strerror}.") from None
-    return {path.name: files for path in folders if (files := dataset_in(path))}
+    if not (found := {path.name: files for path in folders if (files := dataset_in(path))}):
+        raise UserError(f"{folder} holds no data set: each is a folder with a file named genotypes.*.")
+    return found
 
 
 def dataset_in(folder: Path) -> DatasetFiles | None:

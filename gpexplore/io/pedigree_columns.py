@@ -1,6 +1,5 @@
 """Which columns of a pedigree hold the individual, its sire and its dam."""
 
-import re
 from collections.abc import Collection
 
 from gpexplore.io import column_names
@@ -55,7 +54,7 @@ def _headed(table: Table, meaning: frozenset[str], in_plants: str, known: Collec
 
 
 def _words(name: str) -> set[str]:
-    return set(re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower().split())
+    return set(column_names.in_words(name).split())
 
 
 def _own(table: Table, candidates: list[int], known: Collection[str]) -> int:

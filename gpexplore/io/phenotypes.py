@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from gpexplore.io import column_names
-from gpexplore.io.cells import MISSING_LABELS, MISSING_NUMBERS, is_number, readings
+from gpexplore.io.cells import MISSING_CODES, MISSING_LABELS, MISSING_NUMBERS, is_number, readings
 from gpexplore.io.headers import counts_rows
 from gpexplore.io.id_columns import find_id_column
 from gpexplore.io.numbers import parse_numbers
@@ -18,7 +18,6 @@ from gpexplore.io.wording import counted, examples
 from gpexplore.runtime.arrays import Floats
 from gpexplore.runtime.errors import UserError, did_you_mean
 
-MISSING_CODES = (-9, -99, -999, -9999)
 TASSEL_TYPES = {"taxa", "data", "covariate", "factor"}
 
 

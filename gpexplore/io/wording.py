@@ -1,6 +1,6 @@
 """Pieces of messages and notes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 
@@ -15,3 +15,7 @@ def shortened(text: str) -> str:
 def examples(names: Iterable[str], limit: int = 3) -> str:
     first = [shortened(name) for name in islice(names, limit + 1)]
     return ", ".join(first[:limit] + ["…"] * (len(first) > limit))
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -58,10 +58,13 @@ class Training:
         """The transpose of `gather`."""
         return np.bincount(self.individual, self.loading * by_row, n).astype(np.float64, copy=False)
 
+    def less_fixed(self, y: Floats) -> Floats:
+        """What least squares on the fixed effects leaves of a response."""
+        return y - self.basis @ (y @ self.basis)
+
     def residuals(self, phenotypes: Floats, n_genotyped: int) -> tuple[Ints, Floats]:
         """The genotyped training individuals, and each one's mean phenotype less its fixed effects."""
-        y = self.response(phenotypes)
-        residual = y - self.basis @ (y @ self.basis)
+        residual = self.less_fixed(self.response(phenotypes))
         rows = (self.loading > 0) & (self.individual < n_genotyped)
         return self.individual[rows], residual[rows] / self.loading[rows]
 

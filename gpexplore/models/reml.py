@@ -33,7 +33,7 @@ class Solution:
 def fit_one_kernel(reduction: Reduction, phenotypes: Floats) -> Solution:
     training = reduction.training
     y = training.response(phenotypes)
-    residual = y - training.basis @ (y @ training.basis)
+    residual = training.less_fixed(y)
     if residual @ residual <= 1e-20 * (y @ y):
         return Solution((0.0,), np.zeros(len(y)), 0.0, np.inf)
     rows = np.vstack([training.basis.T, residual])

@@ -132,6 +132,12 @@ class Span:
 Sentence = Sequence[str | Span]
 
 
+def plain_text(sentence: Sentence | Span) -> str:
+    if isinstance(sentence, str):
+        return sentence
+    return sentence.text if isinstance(sentence, Span) else "".join(map(plain_text, sentence))
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """`rows` are for reading, and `table` holds the numbers behind them."""

@@ -17,6 +17,10 @@ def layer_columns(chart: Chart, kind: type[Mark], look: Look) -> Columns:
     return _BUILDERS.get(kind, _pointwise)(kind, marks, look)
 
 
+def rows_of(columns: Columns) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
 def _pointwise(kind: Any, marks: Sequence[Dots | Boxes | Text], look: Look) -> Columns:
     names = list(kind.__dataclass_fields__)
     parts: dict[str, list[Any]] = {name: [] for name in names}

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from gpexplore import __version__
-from gpexplore.plots.chart import Chart, Sentence, Span, Table
+from gpexplore.plots.chart import Chart, Table, plain_text
 
 _TEMPLATES = Environment(
     loader=PackageLoader("gpexplore.plots"),
@@ -16,12 +16,6 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-
-
-def plain_text(sentence: Sentence | Span) -> str:
-    if isinstance(sentence, str):
-        return sentence
-    return sentence.text if isinstance(sentence, Span) else "".join(map(plain_text, sentence))
 
 
 def svg_source(chart: Chart) -> str:

@@ -32,18 +32,22 @@ NO_MARKERS = "No marker was selected."
 UNRELATED_SD = 0.1
 
 
+def distance_unit(morgans: float, in_cm: bool) -> tuple[str, float]:
+    """The unit that suits an axis of this length, and how many of it make a Morgan."""
+    if in_cm:
+        return "cM", 100
+    reach = morgans * BP_PER_MORGAN
+    unit, size = ("Mb", 1e6) if reach > 3e6 else ("kb", 1e3) if reach >= 3e3 else ("bp", 1)
+    return unit, BP_PER_MORGAN / size
+
+
 def ld_chart(linkage: Linkage, with_fit: bool = False) -> Chart:
     decay = linkage.decay
     if not len(decay.r2):
         return message_chart(
             LD_TITLE, f"The markers are unlinked or unmapped.\nChance alone gives r² = {1 / decay.n:.2g}."
         )
-    reach = decay.morgans[-1] * BP_PER_MORGAN
-    unit, per_morgan = (
-        ("cM", 100) if linkage.in_cm else ("Mb", BP_PER_MORGAN / 1e6) if reach > 3e6 else ("kb", BP_PER_MORGAN / 1e3)
-    )
-    if unit == "kb" and reach < 3e3:
-        unit, per_morgan = "bp", BP_PER_MORGAN
+    unit, per_morgan = distance_unit(decay.morgans[-1], linkage.in_cm)
     distance = decay.morgans * per_morgan
     x = linear_axis(f"Marker distance ({unit})", 0, 1.02 * distance[-1], 4)
     rate, morgans = (with_fit and fit_decay_rate(decay)) or 0.0, np.linspace(0, 1, 60) ** 2 * decay.morgans[-1]
@@ -91,17 +95,24 @@ def spread_chart(spread: Spread | None) -> Chart:
     if spread is None:
         return message_chart(SPREAD_TITLE, NO_MARKERS)
     edges = np.linspace(*central_range([spread]), 37)
-    percent, gap = percent_between(spread, edges), 0.06 * (edges[1] - edges[0])
+    percent = percent_between(spread, edges)
     tips = [
         f"{number(low, 3)} to {number(high, 3)}: {share:.2f}% of pairs"
         for low, high, share in zip(edges, edges[1:], percent, strict=False)
     ]
     verdict = "Most pairs are barely related" if spread.sd < UNRELATED_SD else "Relationships vary widely"
+    return relationship_histogram(SPREAD_TITLE, f"{verdict} (SD {spread.sd:.2g})", edges, percent, tips, 3)
+
+
+def relationship_histogram(
+    title: str, reading: str, edges: Floats, percent: Floats, tips: Sequence[str], y_ticks: int
+) -> Chart:
+    gap = 0.06 * (edges[1] - edges[0])
     return Chart(
-        SPREAD_TITLE,
-        f"{verdict} (SD {spread.sd:.2g})",
+        title,
+        reading,
         linear_axis("Genomic relationship", edges[0], edges[-1], 4, pad=0.04),
-        linear_axis("% of pairs", 0, 1.06 * percent.max(), 3),
+        linear_axis("% of pairs", 0, 1.06 * percent.max(), y_ticks),
         [Boxes(edges[:-1] + gap, 0, edges[1:] - gap, percent, tip=tips)],
         {"from": edges[:-1], "to": edges[1:], "percent_of_pairs": percent},
     )

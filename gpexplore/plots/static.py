@@ -18,8 +18,8 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.text import Text as Lettering
 
-from gpexplore.plots.chart import Band, Boxes, Chart, Dots, Heat, Line, Sentence, Span, Table, Text
-from gpexplore.plots.columns import Columns, layer_columns
+from gpexplore.plots.chart import Band, Boxes, Chart, Dots, Heat, Line, Table, Text, plain_text
+from gpexplore.plots.columns import Columns, layer_columns, rows_of
 from gpexplore.plots.palette import FAINT, GRID, INK, MUTED, Look
 
 POINTS_PER_PIXEL = 0.8
@@ -110,7 +110,7 @@ def _draw_chart(axes: Axes, chart: Chart) -> None:
 
 
 def _draw_table(axes: Axes, table: Table, inches: float) -> None:
-    texts = [list(table.headings), *([_plain(cell) for cell in row] for row in table.rows)]
+    texts = [list(table.headings), *([plain_text(cell) for cell in row] for row in table.rows)]
     widths = np.array([max(map(len, column)) + 2 for column in zip(*texts, strict=True)])
     size = min(13, 72 * inches / (CHARACTER_WIDTH * widths.sum()), 160 / len(texts))
     right_edges = widths.cumsum() / widths.sum()
@@ -123,16 +123,6 @@ def _draw_table(axes: Axes, table: Table, inches: float) -> None:
     axes.set_axis_off()
 
 
-def _plain(cell: Sentence | Span) -> str:
-    return "".join(
-        part if isinstance(part, str) else part.text for part in ([cell] if isinstance(cell, Span) else cell)
-    )
-
-
-def _rows(columns: Columns) -> list[dict[str, Any]]:
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-
-
 def _colors(columns: Columns, chosen: Any) -> dict[str, Any]:
     return {
         "facecolors": to_rgba_array([columns["color"][k] for k in chosen], columns["alpha"][chosen]),
@@ -141,13 +131,13 @@ def _colors(columns: Columns, chosen: Any) -> dict[str, Any]:
 
 
 def _heat(axes: Axes, columns: Columns, order: int) -> None:
-    for row in _rows(columns):
+    for row in rows_of(columns):
         extent = row["left"], row["right"], row["bottom"], row["top"]
         axes.imshow(row["rgba"], origin="lower", extent=extent, aspect="auto", interpolation="none", zorder=order)
 
 
 def _bands(axes: Axes, columns: Columns, order: int) -> None:
-    for row in _rows(columns):
+    for row in rows_of(columns):
         axes.fill(row["x"], row["y"], color=row["color"], alpha=row["alpha"], linewidth=0, zorder=order)
 
 
@@ -161,7 +151,7 @@ def _boxes(axes: Axes, columns: Columns, order: int) -> None:
 
 
 def _lines(axes: Axes, columns: Columns, order: int) -> None:
-    for row in _rows(columns):
+    for row in rows_of(columns):
         style = {"color": row["color"], "linestyle": row["dash"], "alpha": row["alpha"], "zorder": order}
         axes.plot(row["x"], row["y"], linewidth=row["width"] * POINTS_PER_PIXEL, **style)
 
@@ -175,7 +165,7 @@ def _dots(axes: Axes, columns: Columns, order: int) -> None:
 
 
 def _text(axes: Axes, columns: Columns, order: int) -> None:
-    for row in _rows(columns):
+    for row in rows_of(columns):
         axes.annotate(
             row["text"], (row["x"], row["y"]), (row["dx"] * POINTS_PER_PIXEL, row["dy"] * POINTS_PER_PIXEL),
             textcoords="offset points", color=row["color"], ha=row["align"], va=_BASELINES[row["baseline"]],

@@ -9,6 +9,7 @@ import numpy as np
 import param
 from matplotlib import colormaps
 
+from gpexplore.io.wording import listed
 from gpexplore.plots.chart import (
     Axis,
     Band,
@@ -53,7 +54,7 @@ def sweep_chart(surface: Surface, measure: str, heat: bool = False, message: str
         marks.append(Text((x.low + x.high) / 2, (y.low + y.high) / 2, message, MUTED, align="center", size=15))
     names = [_name(name) for name in surface.axes]
     symbol = MEASURES[measure].symbol
-    title = f"{symbol.capitalize() if len(symbol) > 2 else symbol} by {_joined(names)}"
+    title = f"{symbol.capitalize() if len(symbol) > 2 else symbol} by {listed(names)}"
     table = [
         {name: plain(value) for name, value in surface.place(cell).items()}
         | {measure: found.mean, "se": found.se, "replicates_done": found.count}
@@ -281,10 +282,6 @@ def _setting(name: str, value: Any) -> str:
 
 def _where(surface: Surface, cell: int) -> str:
     return ", ".join(_setting(name, value) for name, value in surface.place(cell).items())
-
-
-def _joined(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _wrapped(text: str, letters: int) -> str:

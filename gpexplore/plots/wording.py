@@ -44,12 +44,11 @@ def setting_label(name: str, value: object) -> str:
 
 def differences(scenario: Scenario, other: Scenario, ignored: Iterable[str] = ("n", "offspring")) -> list[str]:
     """What sets `scenario` apart from `other`, what was chosen coming before the defaults that followed."""
+    applies = Scenario.applicable(scenario.settings)
     names = [
         name
         for name in Scenario.declared()
-        if name in Scenario.applicable(scenario.settings)
-        and name not in ignored
-        and scenario.settings[name] != other.settings[name]
+        if name in applies and name not in ignored and scenario.settings[name] != other.settings[name]
     ]
     chosen = [name for name in names if name in scenario.given or name in other.given]
     return [setting_label(name, scenario.settings[name]) for name in chosen or names]

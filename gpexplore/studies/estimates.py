@@ -24,7 +24,11 @@ class Estimate:
     @property
     def margin(self) -> float:
         """Half the width of the 95% interval."""
-        return float(stdtrit(self.count - 1, 0.975) * self.se) if self.count > 1 else np.inf
+        return self.margin_among(1)
+
+    def margin_among(self, comparisons: int) -> float:
+        """Widened (Bonferroni) where any one of several could stand out by chance."""
+        return float(stdtrit(self.count - 1, 1 - 0.025 / comparisons) * self.se) if self.count > 1 else np.inf
 
     @property
     def can_be_judged(self) -> bool:

@@ -57,14 +57,15 @@ def portrait_tasks(scenario: Scenario) -> dict[Hashable, Task]:
 def linkage(scenario: Scenario) -> Linkage:
     with working_on_scenario(scenario):
         panel = simulate(scenario, 0).trial.panel
-        decay, formula = Step(observed_decay, panel)(), POPULATIONS[scenario.population].expected_ld
+        observed, formula = Step(observed_decay, panel), POPULATIONS[scenario.population].expected_ld
+        decay = observed()
         morgans = np.linspace(0, 1, 60) ** 2 * decay.morgans.max(initial=0)
         expected = None
         if len(decay.r2):
             r2 = (
                 formula(scenario.settings, morgans)
                 if formula
-                else hill_weir((fit_hill_weir(decay) or 0) * morgans, decay.n)
+                else hill_weir((Step(fit_hill_weir, observed)() or 0) * morgans, decay.n)
             )
             expected = morgans, r2
         return Linkage(decay, panel().map.has_genetic_map, expected, formula is None)

@@ -51,7 +51,6 @@ class PairMap:
     true: Ints
     places: Floats
     chromosome_places: dict[str, float]
-    n_tested: int
     loci: Genotypes
     individuals: Ints
     phenotypes: Floats
@@ -116,7 +115,6 @@ def pair_map(scenario: Scenario) -> PairMap | None:
             np.sort(simulation.causal().pairs, axis=1),
             places,
             _chromosome_places(loci, places),
-            pool.m * (pool.m - 1) // 2,
             loci,
             *fold.training().residuals(trial.phenotypes(), loci.n),
         )

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import fdtrc
 
 from gpexplore.genetics.kernel import Kernel
+from gpexplore.io.column_names import in_words
 from gpexplore.io.phenotypes import Phenotypes
 from gpexplore.models.fitting import everyone, fit_of, kernels_of
 from gpexplore.models.records import Records, Training, prepare_training
@@ -95,8 +96,7 @@ def _ranked(
 
 
 def _plain_variance(training: Training, values: Floats) -> float:
-    y = training.response(values)
-    residual = y - training.basis @ (y @ training.basis)
+    residual = training.less_fixed(training.response(values))
     return float(residual @ residual) / training.dof
 
 
@@ -107,7 +107,7 @@ def _as_design(table: Phenotypes, name: str, rows: Ints) -> Floats | None:
         codes = level_codes(tuple(labels[row] for row in rows))[0]
         levels = np.unique(codes)
         return (codes[:, None] == levels[1:]).astype(float) if len(levels) <= min(MAX_LEVELS, len(rows) / 4) else None
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower()
+    words = in_words(name)
     if name not in table.covariates and not DESIGN_WORDS.search(words):
         return None
     values = table.numbers(name)[0][rows]

@@ -19,7 +19,8 @@ CSS = (STATIC / "papers.css").read_text(encoding="utf-8")
 
 class Choices(SettingSet):
     paper = choice("morgante", PAPERS, "Paper", "Whose figures and tables to list.", DISPLAY)
-    figure = choice("morgante-2", {name: name for name in FIGURES}, "Figure", "", DISPLAY)
+    # The first to be shown draws without a click.
+    figure = choice("morgante-1", {name: name for name in FIGURES}, "Figure", "", DISPLAY)
     scale = choice(
         "quick", {"quick": "Quick (seconds)", "paper": "As published (minutes to days)"}, "Size",
         "Quick shrinks genomes, samples and replicates, and so judges orderings only.", DISPLAY,

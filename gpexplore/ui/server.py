@@ -102,6 +102,4 @@ def _data_sets(folder: Path) -> dict[str, Source]:
             sources[name] = private_source(name, files_source(name, files).step(), SHARED_CACHE)
         except UserError as error:
             raise UserError(f"In the data set {name}: {error}") from None
-    if not sources:
-        raise UserError(f"{folder} holds no data set: each is a folder with a file named genotypes.*.")
     return sources

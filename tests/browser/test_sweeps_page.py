@@ -31,7 +31,7 @@ def type_values(tab, place, text):
 def choose(tab, widget, label):
     with tab.changing():
         tab.page.locator(f"{widget}:visible").get_by_role("combobox").click()
-        tab.page.get_by_role("option", name=label).or_(tab.page.get_by_role("menuitem", name=label)).click()
+        tab.pick(label)
 
 
 def means(**values):

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from gpexplore.plots.boards import BOARDS
-from gpexplore.plots.chart import Text, linear_axis, spread_apart
-from gpexplore.plots.documents import plain_text
+from gpexplore.plots.chart import Text, linear_axis, plain_text, spread_apart
 from gpexplore.studies.run import Scores
 
 UNLINKED = {"population": "unlinked", "n": 100, "n_qtl": 5, "H2": 0.9, "replicates": 3}

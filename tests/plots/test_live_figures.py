@@ -5,9 +5,8 @@ import pytest
 
 from gpexplore import Scenario, plots, run
 from gpexplore.plots.boards import BOARDS
-from gpexplore.plots.chart import Axis, Chart, Dots, Line, Text, linear_axis, spread_apart
+from gpexplore.plots.chart import Axis, Chart, Dots, Line, Text, linear_axis, plain_text, spread_apart
 from gpexplore.plots.curve import curve_headline
-from gpexplore.plots.documents import plain_text
 from gpexplore.plots.live import LiveFigure
 from gpexplore.plots.overlay import overlay
 from gpexplore.plots.palette import Look

@@ -41,7 +41,8 @@ def main(options: argparse.Namespace) -> None:
 
     from gpexplore.cli.progress import with_progress
     from gpexplore.io.outputs import check_writable, write_whole
-    from gpexplore.plots.papers.figure import FILE_ENDINGS, file_content, plain, tally
+    from gpexplore.plots.chart import plain_text
+    from gpexplore.plots.papers.figure import FILE_ENDINGS, file_content, tally
     from gpexplore.studies.papers.journal import Journal
     from gpexplore.studies.papers.materials import data_at_hand
     from gpexplore.studies.papers.reproduction import Reproduction, check_fits, compute, parts_of
@@ -64,7 +65,7 @@ def main(options: argparse.Namespace) -> None:
         reproduction = Reproduction(figure, design, rows)
         write_whole({out / f"{figure.name}{ending}": file_content(reproduction, ending) for ending in FILE_ENDINGS})
         write_whole({out / SUMMARY: _all_comparisons(out)})
-        print(f"{figure.name:<19}{plain(tally(reproduction.findings))}", flush=True)
+        print(f"{figure.name:<19}{plain_text(tally(reproduction.findings))}", flush=True)
     print(f"Results in {out}; {SUMMARY} sets the published values beside ours.")
 
 

@@ -8,10 +8,11 @@ from string import ascii_lowercase
 import pandas as pd
 
 from gpexplore.io.outputs import csv_text
-from gpexplore.plots.chart import Chart, Sentence, Span, Table, message_chart, number
+from gpexplore.plots.chart import Chart, Sentence, Span, Table, message_chart
 from gpexplore.plots.palette import GREEN, MUTED, VERMILION
 from gpexplore.plots.papers import panels
 from gpexplore.plots.papers.pictures import PICTURES
+from gpexplore.plots.series import with_error
 from gpexplore.studies.estimates import Estimate
 from gpexplore.studies.papers.catalogue import heading
 from gpexplore.studies.papers.cells import Rows
@@ -64,13 +65,9 @@ def tally(findings: Sequence[Finding]) -> Sentence:
     return sentence + [f", {undecided} within noise"] * bool(undecided)
 
 
-def plain(sentence: Sentence) -> str:
-    return "".join(part if isinstance(part, str) else part.text for part in sentence)
-
-
 def ours_text(found: Estimate) -> str:
     digits = 0 if abs(found.mean) >= 200 else 1 if abs(found.mean) >= 10 else 3
-    return number(found.mean, digits) + (f" ± {number(found.se, digits)}" if found.count > 1 else "")
+    return with_error(found, digits)
 
 
 def file_content(reproduction: Reproduction, ending: str) -> bytes:

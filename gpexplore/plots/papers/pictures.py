@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from gpexplore.genetics.marker_map import BP_PER_MORGAN
-from gpexplore.plots.chart import Axis, Boxes, Chart, Dots, Line, Mark, Text, axis_around, linear_axis, number
+from gpexplore.plots.chart import Axis, Chart, Dots, Line, Mark, Text, axis_around, linear_axis, number
 from gpexplore.plots.palette import BLUE, FAINT, INK, MUTED, PAPER, SLATE, VERMILION
+from gpexplore.plots.portrait import distance_unit, relationship_histogram
 from gpexplore.plots.series import Series
 from gpexplore.studies.papers.cells import Row
 
@@ -62,9 +62,8 @@ def sampling(title: str, row: Row) -> Chart:
 
 def decay(title: str, row: Row) -> Chart:
     morgans, r2, curve = np.array(row["morgans"]), np.array(row["r2"]), row["curve"]
-    reach = morgans[-1] * BP_PER_MORGAN
-    unit, size = ("Mb", 1e6) if reach > 3e6 else ("kb", 1e3) if reach > 3e3 else ("bp", 1)
-    unit, distance = ("cM", 100 * morgans) if row["in_cm"] else (unit, morgans * BP_PER_MORGAN / size)
+    unit, per_morgan = distance_unit(morgans[-1], row["in_cm"])
+    distance = morgans * per_morgan
     x = linear_axis(f"Distance between markers ({unit})", 0, distance[-1], pad=0.02)
     y = linear_axis("Mean r²", 0, 1.1 * max([*r2, *curve]))
     tips = [f"{at:.3g} {unit}: r² = {value:.3f}" for at, value in zip(distance, r2, strict=True)]
@@ -78,16 +77,9 @@ def decay(title: str, row: Row) -> Chart:
 
 def relationships(title: str, row: Row) -> Chart:
     edges, percent = np.array(row["edges"]), np.array(row["percent"])
-    gap = 0.06 * (edges[1] - edges[0])
     tips = [f"From {number(low, 3)}: {share:.2f}% of pairs" for low, share in zip(edges, percent, strict=False)]
-    return Chart(
-        title,
-        f"SD {row['sd']:.2g}; {row['distant']:.0%} of pairs within ±1/8",
-        linear_axis("Genomic relationship", edges[0], edges[-1], 4, pad=0.04),
-        linear_axis("% of pairs", 0, 1.06 * percent.max(), 4),
-        [Boxes(edges[:-1] + gap, 0, edges[1:] - gap, percent, tip=tips)],
-        {"from": edges[:-1], "to": edges[1:], "percent_of_pairs": percent},
-    )
+    reading = f"SD {row['sd']:.2g}; {row['distant']:.0%} of pairs within ±1/8"
+    return relationship_histogram(title, reading, edges, percent, tips, 4)
 
 
 def components(title: str, row: Row) -> Chart:

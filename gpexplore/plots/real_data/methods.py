@@ -1,6 +1,7 @@
 """A paragraph that says what was done, fit for a thesis or a paper."""
 
 from gpexplore.genetics.grm import GRMS
+from gpexplore.io.wording import listed
 from gpexplore.models.selection import RULES
 from gpexplore.models.terms import MODELS
 from gpexplore.models.validation import SCHEMES
@@ -18,7 +19,7 @@ def methods_paragraph(prediction: Prediction) -> str:
         f"Genetic values for {summary['trait']} were predicted for {summary['n_predicted']:,} individuals from "
         f"{summary['n_records']:,} records, by best linear unbiased prediction in gpexplore {summary['version']}.",
         f"The model was “{model.label}” ({model.citation}), with variances estimated by REML and "
-        f"{_listed(fixed)} as fixed {'effects' if len(fixed) > 1 else 'effect'}.",
+        f"{listed(fixed)} as fixed {'effects' if len(fixed) > 1 else 'effect'}.",
     ]
     if columns.weights:
         sentences.append(f"Each record's error variance was divided by its {columns.weights}; h² is for a weight of 1.")
@@ -27,7 +28,7 @@ def methods_paragraph(prediction: Prediction) -> str:
         filters += ["near duplicates"] * settings["drop_duplicates"]
         thinned = ", and thinning the rest evenly" * bool(settings["thin_to"])
         sentences += [
-            f"After dropping {_listed(filters)}{thinned}, {summary['n_markers']:,} markers remained; missing calls "
+            f"After dropping {listed(filters)}{thinned}, {summary['n_markers']:,} markers remained; missing calls "
             "took their marker's mean.",
             f"Genomic relationships were those of the “{grm.label}” matrix ({grm.citation}), scaled to a mean "
             "variance of 1 among individuals.",
@@ -53,7 +54,3 @@ def methods_paragraph(prediction: Prediction) -> str:
             f"one to expect, fitted to the observed learning curve and extrapolated, with a {LEVEL:.0%} interval."
         )
     return " ".join(sentences)
-
-
-def _listed(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

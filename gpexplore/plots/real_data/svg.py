@@ -1,13 +1,12 @@
 """A chart as inline SVG. Loading matplotlib would take longer than most fits, and this keeps the hover tips."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 
 from gpexplore.plots.chart import Axis, Band, Boxes, Chart, Dots, Line, Text
-from gpexplore.plots.columns import layer_columns
+from gpexplore.plots.columns import layer_columns, rows_of
 from gpexplore.plots.palette import GRID, MUTED, Look
 
 FONT, CHARACTER_WIDTH = 12, 6.6
@@ -30,9 +29,8 @@ def inline_svg(chart: Chart, width: int, height: int) -> Markup:
     def points(row: dict[str, Any]) -> str:
         return " ".join(f"{across},{down}" for across, down in zip(x(row["x"]), y(row["y"]), strict=True))
 
-    def rows(kind: Any) -> Iterator[dict[str, Any]]:
-        columns = layer_columns(chart, kind, Look())
-        return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    def rows(kind: Any) -> list[dict[str, Any]]:
+        return rows_of(layer_columns(chart, kind, Look()))
 
     parts = []
     for at, label in chart.y.ticks.items():

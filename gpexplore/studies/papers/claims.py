@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
 
-from scipy.special import stdtrit
-
 from gpexplore.studies.estimates import Estimate
 from gpexplore.studies.papers.cells import Rows
 from gpexplore.studies.papers.quantities import Quantity
@@ -132,7 +130,5 @@ def unavailable(text: str = "The plotted values") -> Number:
 
 
 def _margin(found: Estimate, comparisons: int = 1) -> float:
-    """Half the 95% interval, widened (Bonferroni) where any one of several could overturn a claim by chance."""
-    if found.se == 0:
-        return 0.0
-    return float(stdtrit(found.count - 1, 1 - 0.025 / comparisons) * found.se) if found.count > 1 else math.inf
+    """An exact value has no margin, though it is only one value."""
+    return 0.0 if found.se == 0 else found.margin_among(comparisons)

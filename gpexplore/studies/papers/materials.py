@@ -13,7 +13,6 @@ from gpexplore.io.dataset import Dataset
 from gpexplore.io.files import find_datasets
 from gpexplore.io.public import PUBLIC_SETS, fetch_public, is_cached
 from gpexplore.models.trial import Trial
-from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.steps import Step
 from gpexplore.scenario import Analysis, Scenario
 from gpexplore.scenario.sources import Source, files_source
@@ -136,8 +135,6 @@ class Fitted:
 def data_at_hand(folder: Path | None = None, download: bool = False) -> dict[str, Source]:
     """The sets in `folder`, and public ones from the cache. Only `download` uses the network."""
     given = find_datasets(folder) if folder else {}
-    if folder and not given:
-        raise UserError(f"{folder} holds no data set: each is a folder with a file named genotypes.*.")
     found = {name: files_source(name, files) for name, files in given.items()}
     for name in DOWNLOADABLE:
         if name not in found and (download or is_cached(name)):

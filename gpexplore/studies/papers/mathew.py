@@ -12,7 +12,7 @@ from gpexplore.models.trial import Fold, Trial
 from gpexplore.runtime.arrays import Ints
 from gpexplore.scenario import Analysis, Scenario
 from gpexplore.scenario.sources import Source
-from gpexplore.studies.budget import working_on_scenario
+from gpexplore.studies.matrices import fit_on_everyone
 from gpexplore.studies.papers import descriptions
 from gpexplore.studies.papers.cells import Cell, Row, described
 from gpexplore.studies.papers.claims import Claim, Number, Ordering, Similar, unavailable
@@ -20,7 +20,6 @@ from gpexplore.studies.papers.figure import Design, Live, Panel, Picture, Place
 from gpexplore.studies.papers.materials import CATTLE, MAASAI, MAIZE, MICE, RICE, Fitted, Material, material
 from gpexplore.studies.papers.quantities import LeftOut, Measure, Quantity, average, best
 from gpexplore.studies.papers.scales import PAPER, Scale
-from gpexplore.studies.simulate import simulate
 
 VANRADEN, GCTA, LDAK, OBSERVED, DECAY = "VanRaden", "GCTA", "LDAK-style", "Observed LD", "LD decay"
 RIVALS = (VANRADEN, GCTA, LDAK)
@@ -42,8 +41,7 @@ PUBLISHED_ADMIXED = {VANRADEN: "0.32", LDAK: "0.32", OBSERVED: "0.38"}
 
 
 def heritability_error(scenario: Scenario, replicate: int) -> Row:
-    with working_on_scenario(scenario):
-        error = fit_of(everyone(simulate(scenario, replicate).trial)).solution.h2 - scenario.H2
+    error = fit_on_everyone(scenario, replicate).h2 - scenario.H2
     return {"error": error, "absolute_error": abs(error)}
 
 

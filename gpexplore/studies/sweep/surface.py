@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
 
 from gpexplore.runtime.arrays import Floats, Ints
 from gpexplore.runtime.registry import Settings
@@ -58,7 +57,7 @@ class Surface:
         if not clearly_above(high, low):
             return False
         gap = paired_difference(high, low)
-        return bool(gap.mean > stdtrit(gap.count - 1, 1 - 0.025 / math.comb(among, 2)) * gap.se)
+        return gap.mean > gap.margin_among(math.comb(among, 2))
 
     def _by_replicate(self, measure: str, cell: int) -> dict[int, float]:
         rows = self.cell == cell

@@ -44,7 +44,6 @@ DOWNLOADS = {
     "Values as CSV": ".csv",
     "Verdicts as CSV": "-comparison.csv",
 }
-OPENING = "morgante-1"  # it draws without a click
 PANEL_ROW_PIXELS, VERDICT_PIXELS, BANNER_PIXELS = 225, 190, 130
 
 
@@ -53,7 +52,7 @@ class Papers(Page):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._chosen = {"figure": OPENING, "scale": Choices.scale}
+        self._chosen = {"figure": Choices.figure, "scale": Choices.scale}
         self._started = False
         self._ignored: list[str] = []
         self._design: Design | None = None
@@ -73,7 +72,7 @@ class Papers(Page):
         return FIGURES[self._chosen["figure"]]
 
     def load(self, fields: Fields) -> None:
-        self._chosen, self._ignored, self._started = {"figure": OPENING, "scale": Choices.scale}, [], False
+        self._chosen, self._ignored, self._started = {"figure": Choices.figure, "scale": Choices.scale}, [], False
         for name, text in fields:
             try:
                 if name in self._chosen:
@@ -227,4 +226,4 @@ def _prepare(figure: Figure, scale: str) -> tuple[Design, Live]:
     data = data_at_hand() | HOSTING.data_sets
     design = figure.design(SCALES[scale], data)
     check_fits(design)
-    return design, figure.design(QUICK, data).live
+    return design, (design if scale == QUICK.name else figure.design(QUICK, data)).live
