@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the limit below reaches it)
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 from gpexplore.runtime.job import checkpoint
 
@@ -63,13 +63,22 @@ def _blas() -> ThreadpoolController:
 
 
 @contextmanager
+def _controlling_blas() -> Iterator[None]:
+    """threadpoolctl silently ignores all threads but the first that set a limit, until that one is forgotten."""
+    with _blas_lock:
+        OpenBLASController.clear_controlling_thread(force=True)
+        yield
+        OpenBLASController.clear_controlling_thread()
+
+
+@contextmanager
 def serial_blas() -> Iterator[None]:
     """Hold BLAS to one thread, which also fixes its order of summation. Uses may overlap across threads."""
-    with _blas_lock:
+    with _controlling_blas():
         _blas_limits.append(None if _blas_limits else _blas().limit(limits=1, user_api="blas"))
     try:
         yield
     finally:
-        with _blas_lock:
+        with _controlling_blas():
             if limit := _blas_limits.pop():
                 limit.restore_original_limits()

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -48,3 +50,14 @@ def test_blas_stays_serial_until_the_last_overlapping_use_ends():
             first.__exit__(None, None, None)
             assert threads() <= {1}
         assert threads() == before
+
+
+def test_blas_is_serial_for_whichever_thread_asks():
+    def threads_within():
+        with serial_blas():
+            return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(1) as other:
+        assert threads_within() <= {1}
+        assert other.submit(threads_within).result() <= {1}
+        assert threads_within() <= {1}
