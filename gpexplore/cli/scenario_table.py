@@ -22,8 +22,8 @@ def write_table(
     from gpexplore.cli.progress import with_progress
     from gpexplore.cli.simulation_files import check_files
     from gpexplore.cli.terminal import print_table
-    from gpexplore.io.destinations import ResultTable
-    from gpexplore.io.outputs import csv_text
+    from gpexplore.io.results.destinations import ResultTable
+    from gpexplore.io.results.outputs import csv_text
 
     check_files(options.scenario, options.out)
     given = given_settings(options)

@@ -13,7 +13,7 @@ import pandas as pd
 from gpexplore.io import limits
 from gpexplore.io.dataset import Dataset, read_dataset
 from gpexplore.io.genotypes.genotype_file import BLOCK_CALLS, GenotypeFile, checked_ids, pack_calls
-from gpexplore.io.maps import build_map
+from gpexplore.io.maps.positions import build_map
 from gpexplore.io.options import INDIVIDUALS_IN_ROWS, ReadOptions
 from gpexplore.io.relationships import checked_relationships
 from gpexplore.io.tables.rows import WORKBOOK

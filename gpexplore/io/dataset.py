@@ -14,16 +14,16 @@ import numpy as np
 from gpexplore.genetics.genotypes import Genotypes
 from gpexplore.io import limits
 from gpexplore.io.files import DatasetFiles, find_datasets, main_file, sort_uploads
-from gpexplore.io.genetic_maps import with_true_centimorgans
-from gpexplore.io.genotype_joins import join_genotypes
 from gpexplore.io.genotypes.formats import read_genotypes
 from gpexplore.io.genotypes.genotype_file import GenotypeFile
-from gpexplore.io.maps import build_map, join_map
+from gpexplore.io.genotypes.joins import join_genotypes
+from gpexplore.io.maps.centimorgans import with_true_centimorgans
+from gpexplore.io.maps.positions import build_map, join_map
 from gpexplore.io.matching import check_pedigree_ids, check_phenotype_ids, note_unrecorded
 from gpexplore.io.options import ReadOptions
-from gpexplore.io.pedigrees import PedigreeRows, read_pedigree
-from gpexplore.io.phenotype_joins import join_phenotypes
-from gpexplore.io.phenotypes import Phenotypes, read_phenotypes
+from gpexplore.io.pedigrees.parents import PedigreeRows, read_pedigree
+from gpexplore.io.phenotypes.joins import join_phenotypes
+from gpexplore.io.phenotypes.records import Phenotypes, read_phenotypes
 from gpexplore.io.relationships import Relationships, read_relationships
 from gpexplore.io.tables.cells import clean
 from gpexplore.io.tables.headers import filled

@@ -13,8 +13,8 @@ from typing import IO
 
 from gpexplore.io.dataset import Dataset, ReadOptions, read_dataset
 from gpexplore.io.files import SET_ENDINGS, DatasetFiles, sort_uploads, split_name
-from gpexplore.io.phenotype_joins import FILE_COLUMN
-from gpexplore.io.phenotypes import Phenotypes
+from gpexplore.io.phenotypes.joins import FILE_COLUMN
+from gpexplore.io.phenotypes.records import Phenotypes
 from gpexplore.io.relationships import PROGRAM_FILE
 from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.job import checkpoint

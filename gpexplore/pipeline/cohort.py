@@ -8,7 +8,7 @@ from gpexplore.genetics.hybrids import Crosses
 from gpexplore.genetics.pedigree import Pedigree
 from gpexplore.genetics.relatives import Relatives
 from gpexplore.io.dataset import Dataset
-from gpexplore.io.phenotypes import Phenotypes
+from gpexplore.io.phenotypes.records import Phenotypes
 from gpexplore.runtime.arrays import Ints
 from gpexplore.runtime.errors import UserError
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from gpexplore.genetics.hybrids import Crosses
 from gpexplore.io.dataset import Dataset
-from gpexplore.io.phenotypes import Phenotypes
+from gpexplore.io.phenotypes.records import Phenotypes
 from gpexplore.io.tables.column_names import in_words
 from gpexplore.io.wording import counted, examples
 from gpexplore.pipeline.cohort import Cohort, labels_of

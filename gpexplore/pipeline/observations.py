@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpexplore.io.dataset import Dataset
-from gpexplore.io.phenotypes import Phenotypes
+from gpexplore.io.phenotypes.records import Phenotypes
 from gpexplore.io.wording import counted, examples
 from gpexplore.models.records import INDIVIDUAL, Records
 from gpexplore.models.trial import DesignTerm

@@ -19,10 +19,10 @@ from gpexplore.models.trial import Hybrids, Trial
 from gpexplore.models.validation import SCHEMES
 from gpexplore.pipeline.allowance import check_fits
 from gpexplore.pipeline.cohort import Cohort, assemble_cohort
+from gpexplore.pipeline.given_relationships import check_needs_no_markers, own_kernel
 from gpexplore.pipeline.hybrids import cross_cohort
 from gpexplore.pipeline.markers import by_record, component_scores, marker_panel, structure_labels, with_components
 from gpexplore.pipeline.observations import Columns, Observations, observe
-from gpexplore.pipeline.own_matrix import check_needs_no_markers, own_kernel
 from gpexplore.pipeline.workload import Workload, fitting_workload
 from gpexplore.runtime.arrays import Floats, Ints
 from gpexplore.runtime.errors import UserError

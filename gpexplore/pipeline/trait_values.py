@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpexplore.io.options import listed_codes
-from gpexplore.io.phenotypes import Phenotypes
+from gpexplore.io.phenotypes.records import Phenotypes
 from gpexplore.io.tables.cells import MISSING_NUMBERS, is_number
 from gpexplore.io.wording import counted, examples
 from gpexplore.runtime.arrays import Floats, Ints

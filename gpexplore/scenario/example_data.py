@@ -7,8 +7,8 @@ import numpy as np
 
 from gpexplore.genetics.genotypes import Genotypes
 from gpexplore.io.dataset import Dataset, ReadOptions
-from gpexplore.io.pedigrees import PedigreeRows
-from gpexplore.io.phenotypes import Phenotypes
+from gpexplore.io.pedigrees.parents import PedigreeRows
+from gpexplore.io.phenotypes.records import Phenotypes
 from gpexplore.io.tables.table import TextTable
 from gpexplore.runtime.arrays import Floats
 from gpexplore.runtime.random import Stream, generator

@@ -11,7 +11,7 @@ import pandas as pd
 from gpexplore.genetics.genotypes import Genotypes
 from gpexplore.genetics.marker_map import MarkerMap
 from gpexplore.io.genotypes.plink_writer import write_plink
-from gpexplore.io.outputs import csv_text
+from gpexplore.io.results.outputs import csv_text
 from gpexplore.pipeline import simulated_trial
 from gpexplore.pipeline.allowance import check_scenario_fits
 from gpexplore.pipeline.workload import working_on_scenario

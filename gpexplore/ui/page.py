@@ -17,7 +17,7 @@ from gpexplore.ui.components.widgets import Control, option_control
 from gpexplore.ui.places import News
 from gpexplore.ui.runner import Runner
 from gpexplore.ui.session import Session
-from gpexplore.ui.view import Fields, NotLoaded, Text, View, read_view
+from gpexplore.ui.view import Fields, LinkText, NotLoaded, View, read_view
 from gpexplore.ui.wording import plainly
 
 
@@ -38,7 +38,7 @@ class Page:
     # What its link may hold.
     setting_set: ClassVar[type[SettingSet]] = Scenario
     option_set: ClassVar[type[SettingSet]] = NoOptions
-    texts: ClassVar[Sequence[Text]] = ()
+    texts: ClassVar[Sequence[LinkText]] = ()
 
     sidebar: Any
     main: Any

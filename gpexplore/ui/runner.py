@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from gpexplore.pipeline.tasks import Plan, Results
 from gpexplore.runtime.errors import UserError
-from gpexplore.ui.server.scheduler import SCHEDULER, Work
+from gpexplore.ui.server.scheduler import SCHEDULER, QueuedWork
 from gpexplore.ui.session import Session
 
 REDRAW_SECONDS = 0.35
@@ -25,7 +25,7 @@ class Runner:
         self, session: Session, progress: Callable[[float, str], None], fail: Callable[[UserError], None]
     ) -> None:
         self._session, self._progress, self._fail = session, progress, fail
-        self._work: Work | None = None
+        self._work: QueuedWork | None = None
         self._draw: Callable[[Results, bool], None] = _nothing
         self._drawn = 0
         self._first_drawn = False
@@ -39,7 +39,7 @@ class Runner:
     def start(self, plan: Plan, draw: Callable[[Results, bool], None]) -> None:
         """`draw` gets the results so far, and whether they are all."""
         self.cancel()
-        work = self._work = Work(plan, self._changed, self._session)
+        work = self._work = QueuedWork(plan, self._changed, self._session)
         self._draw, self._drawn, self._first_drawn = draw, 0, False
         self._progress(0, "")
         SCHEDULER.submit(work)
@@ -51,13 +51,13 @@ class Runner:
             self._work = None
         self._draw = _nothing  # which lets go of the data behind the last plan
 
-    def _changed(self, work: Work) -> None:
+    def _changed(self, work: QueuedWork) -> None:
         urgent = work.error or work.done or (work.has_first and not self._first_drawn)
         if work is self._work and urgent and not self._due.is_set():
             self._due.set()
             self._session.soon(self._update)
 
-    def _tick(self, work: Work) -> None:
+    def _tick(self, work: QueuedWork) -> None:
         if work is not self._work:
             return
         started = time.perf_counter()

@@ -22,7 +22,7 @@ from gpexplore.ui.components.takeaway import SCRIPT, scenario_file, script_for, 
 from gpexplore.ui.server.hosting import HOSTING
 from gpexplore.ui.session import Session
 from gpexplore.ui.settings_page import SettingsPage
-from gpexplore.ui.view import MAX_PINS, Fields, NotLoaded, Text, View
+from gpexplore.ui.view import MAX_PINS, Fields, LinkText, NotLoaded, View
 
 MOST_MODELS_IN_SIGHT = 6
 
@@ -34,7 +34,7 @@ class ScenarioPage(SettingsPage):
     """A subclass names its kind of board and lays out that board's cards."""
 
     kind: ClassVar[type[Board]]
-    texts: ClassVar[Sequence[Text]] = (Text(EXACT),)
+    texts: ClassVar[Sequence[LinkText]] = (LinkText(EXACT),)
     # The settings always in sight, if not the usual ones.
     main_settings: ClassVar[Collection[str] | None] = None
     # Settings that the board's variations read, though the scenario itself may not.

@@ -27,7 +27,7 @@ POPULATION_CHOICES = ("population", "design", "genotypes")
 
 
 @dataclass(frozen=True)
-class Text:
+class LinkText:
     """A link's field whose value no declaration bounds, such as the name of a column.
 
     One that takes `several` is repeated for each, and may then be spelt in the `singular`.
@@ -133,7 +133,7 @@ def read_view(
     options: type[SettingSet],
     sources: Mapping[str, Source],
     settings: type[SettingSet] = Scenario,
-    texts: Sequence[Text] = (),
+    texts: Sequence[LinkText] = (),
 ) -> tuple[View, list[UserError]]:
     """Each field stands alone: one that cannot be used is reported, and the others still apply."""
     view, problems = View(), []

@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from gpexplore.io.destinations import ResultFolder, ResultTable
-from gpexplore.io.locks import exclusive
-from gpexplore.io.outputs import workbook_bytes
+from gpexplore.io.results.destinations import ResultFolder, ResultTable
+from gpexplore.io.results.locks import exclusive
+from gpexplore.io.results.outputs import workbook_bytes
 from gpexplore.runtime.errors import UserError
 
 FIRST = {"a.csv": b"1", "b.xlsx": b"1", "c.csv": b"1"}

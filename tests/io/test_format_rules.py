@@ -235,7 +235,7 @@ def test_a_far_cell_is_refused_before_the_sheet_is_loaded(tmp_path, monkeypatch)
 @pytest.mark.parametrize("shape", ["wide", "tall"])
 def test_too_many_markers_are_refused_before_any_is_coded(write, monkeypatch, shape):
     monkeypatch.setattr(limits, "MARKERS", 500)
-    monkeypatch.setattr("gpexplore.io.genotypes.grid.Grid.add", None)
+    monkeypatch.setattr("gpexplore.io.genotypes.grid.CallGrid.add", None)
     rows = [["id", *(f"m{k}" for k in range(900))], ["a", *"012" * 300], ["b", *"210" * 300]]
     with pytest.raises(UserError, match="more than 500 markers"):
         read_dataset(write("g.csv", "\n".join(map(",".join, rows if shape == "wide" else zip(*rows, strict=True)))))

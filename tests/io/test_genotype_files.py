@@ -8,7 +8,7 @@ from gpexplore.genetics.genotypes import Genotypes
 from gpexplore.io import limits
 from gpexplore.io.dataset import ReadOptions, read_dataset
 from gpexplore.io.genotypes.plink_writer import write_plink
-from gpexplore.io.maps import build_map
+from gpexplore.io.maps.positions import build_map
 from gpexplore.runtime.errors import UserError
 
 # Markers k, l, m × individuals a, b, c, d; the counted allele, G, is the rarer one.

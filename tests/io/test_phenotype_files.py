@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from gpexplore.io.options import ReadOptions
-from gpexplore.io.phenotypes import read_phenotypes
+from gpexplore.io.phenotypes.records import read_phenotypes
 from gpexplore.runtime.errors import UserError
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from gpexplore.io.dataset import ReadOptions, read_dataset
-from gpexplore.io.phenotypes import read_phenotypes
+from gpexplore.io.phenotypes.records import read_phenotypes
 
 
 @pytest.mark.parametrize(

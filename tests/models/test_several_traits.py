@@ -6,7 +6,7 @@ from naive_traits import DenseTraits
 from numpy.testing import assert_allclose
 from scipy import sparse
 
-from gpexplore.models.reml.several_traits.equations import Equations
+from gpexplore.models.reml.several_traits.equations import TraitEquations
 from gpexplore.models.reml.several_traits.rotation import Layer, rotate_records
 from gpexplore.models.reml.several_traits.search import maximise
 from gpexplore.runtime.threads import serial_blas
@@ -59,7 +59,7 @@ def test_the_likelihood_and_its_slope_are_those_of_the_dense_model(others, gaps)
     roots = np.random.default_rng(1).normal(size=(2, len(others) + 2, 3, 3))
     roots[:, :-1, :, 0] = 0
     points = roots @ roots.transpose(0, 1, 3, 2)
-    ours, dense = [Equations(rotated(*given), at) for at in points], [DenseTraits(*given, at) for at in points]
+    ours, dense = [TraitEquations(rotated(*given), at) for at in points], [DenseTraits(*given, at) for at in points]
     assert ours[0].log_likelihood - ours[1].log_likelihood == pytest.approx(
         dense[0].log_likelihood - dense[1].log_likelihood
     )

@@ -12,7 +12,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from gpexplore import Scenario, UserError, __version__, run, sweep
-from gpexplore.io.outputs import csv_text
+from gpexplore.io.results.outputs import csv_text
 from gpexplore.runtime.steps import SHARED_CACHE, Step
 from gpexplore.studies.run import score_replicate
 from gpexplore.studies.sweep import pools, run_cells

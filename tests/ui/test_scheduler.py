@@ -4,14 +4,14 @@ from functools import partial
 from gpexplore.pipeline.tasks import Plan
 from gpexplore.runtime.job import checkpoint
 from gpexplore.ui.server import scheduler
-from gpexplore.ui.server.scheduler import Scheduler, Work
+from gpexplore.ui.server.scheduler import QueuedWork, Scheduler
 
 PATIENCE = 30
 
 
 def submit(to, plan):
     ended = threading.Event()
-    work = Work(plan, lambda work: (work.done or work.error) and ended.set(), owner=object())
+    work = QueuedWork(plan, lambda work: (work.done or work.error) and ended.set(), owner=object())
     to.submit(work)
     return work, ended
 

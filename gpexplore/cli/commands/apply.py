@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(options: argparse.Namespace) -> None:
     from gpexplore.cli.progress import with_progress
     from gpexplore.io.dataset import DatasetFiles
-    from gpexplore.io.destinations import ResultFolder
+    from gpexplore.io.results.destinations import ResultFolder
     from gpexplore.studies.saved_model.archive import load_model
 
     model = load_model(options.model)

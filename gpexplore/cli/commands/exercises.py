@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> None:
-    from gpexplore.io.destinations import ResultFolder
+    from gpexplore.io.results.destinations import ResultFolder
     from gpexplore.plots.pages.by_hand.exercise import exercise_of, printed
     from gpexplore.plots.pages.by_hand.topics import ByHandOptions
 

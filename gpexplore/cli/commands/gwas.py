@@ -19,7 +19,7 @@ def main(options: argparse.Namespace) -> None:
     check_inputs(options, "gwas")
 
     from gpexplore.cli.progress import with_progress
-    from gpexplore.io.destinations import ResultFolder
+    from gpexplore.io.results.destinations import ResultFolder
     from gpexplore.plots.pages.gwas.report import REPORT, SUMMARY, TABLE, scan_files
     from gpexplore.studies.gwas.scan import scan_analysis, scan_from
 

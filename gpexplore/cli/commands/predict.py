@@ -31,7 +31,7 @@ def main(options: argparse.Namespace) -> None:
     check_inputs(options, "predict")
 
     from gpexplore.cli.progress import with_progress
-    from gpexplore.io.destinations import ResultFolder
+    from gpexplore.io.results.destinations import ResultFolder
     from gpexplore.plots.pages.prediction.report import report_html
     from gpexplore.scenario import Analysis
     from gpexplore.studies.prediction.decisions import take_crossing, with_decisions

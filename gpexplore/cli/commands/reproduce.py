@@ -41,7 +41,7 @@ def main(options: argparse.Namespace) -> None:
             raise UserError(f"--{name} must be at least 1, not {count}.")
 
     from gpexplore.cli.progress import with_progress
-    from gpexplore.io.destinations import ResultFolder
+    from gpexplore.io.results.destinations import ResultFolder
     from gpexplore.plots.chart import plain_text
     from gpexplore.plots.pages.papers.figure import FILE_ENDINGS, file_content, tally
     from gpexplore.studies.papers.finished_rows import FinishedRows

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(options: argparse.Namespace) -> None:
     from gpexplore.cli.progress import with_progress
     from gpexplore.cli.simulation_files import check_files
-    from gpexplore.io.destinations import ResultFolder
+    from gpexplore.io.results.destinations import ResultFolder
     from gpexplore.scenario import Scenario
     from gpexplore.studies.simulate import FILE_NAMES, simulate, write_simulated
 

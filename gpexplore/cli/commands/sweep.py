@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> None:
     from gpexplore.cli.simulation_files import check_files
-    from gpexplore.io.destinations import check_writable
+    from gpexplore.io.results.destinations import check_writable
     from gpexplore.studies.sweep.batches import fit_cache_to
     from gpexplore.studies.sweep.engine import fill
     from gpexplore.studies.sweep.grid import Grid

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(options: argparse.Namespace) -> None:
     from gpexplore.cli.progress import with_progress
-    from gpexplore.io.destinations import ResultFolder
+    from gpexplore.io.results.destinations import ResultFolder
     from gpexplore.lessons.reading import all_lessons
     from gpexplore.lessons.worksheet import worksheet
 

@@ -10,7 +10,7 @@ import numpy as np
 from gpexplore.genetics.genotypes import Genotypes
 from gpexplore.genetics.marker_map import MarkerMap
 from gpexplore.io.genotypes.genotype_file import note_multi_allelic, pack_calls
-from gpexplore.io.maps import text_array
+from gpexplore.io.maps.positions import text_array
 from gpexplore.runtime.arrays import Array, Bools, Floats
 
 # For each copy of the genome, markers × individuals of unsigned allele codes with 0 for missing; and which calls are

@@ -26,7 +26,7 @@ from gpexplore.runtime.messages import option
 
 
 @dataclass
-class Grid:
+class CallGrid:
     file: Candidate
     across: Sequence[str]
     codes: CallCodes
@@ -152,11 +152,11 @@ def grid_below(
     codes: CallCodes,
     by_marker: bool,
     label: Callable[[Row], str] | None = None,
-) -> tuple[Grid, list[list[str]]]:
+) -> tuple[CallGrid, list[list[str]]]:
     """The grid under a row of the sample, and by column the cells that lead each row."""
     names = file.rows.sample[header].cells
     width = extent(names)
-    grid, leading = Grid(file, names[:width][calls], codes, by_marker), []
+    grid, leading = CallGrid(file, names[:width][calls], codes, by_marker), []
     if not grid.across:
         raise UserError(f"{file.path.name} has no columns of calls.")
     for row in whole_rows(file.rows, file.rows.after(header), width):

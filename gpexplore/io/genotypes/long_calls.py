@@ -9,7 +9,7 @@ import numpy as np
 from gpexplore.io import limits
 from gpexplore.io.genotypes.call_codes import FIRST_LETTERS, INVALID, MISSING, CallCodes
 from gpexplore.io.genotypes.genotype_file import checked_ids
-from gpexplore.io.genotypes.grid import Grid
+from gpexplore.io.genotypes.grid import CallGrid
 from gpexplore.io.genotypes.registry import Candidate
 from gpexplore.io.genotypes.repeats import report_repeats
 from gpexplore.io.tables.cells import clean
@@ -21,7 +21,7 @@ ABSENT, DISPUTED = -10, -11
 Call = tuple[int, str, str, str]  # line, sample, marker, spelling
 
 
-def gather(file: Candidate, calls: Iterable[Call], codes: CallCodes, is_complete: bool = False) -> Grid:
+def gather(file: Candidate, calls: Iterable[Call], codes: CallCodes, is_complete: bool = False) -> CallGrid:
     """A row to a sample. With `is_complete`, every sample must have a line for every marker."""
     markers: dict[str, int] = {}
     samples: dict[str, array[int]] = {}
@@ -52,7 +52,7 @@ def gather(file: Candidate, calls: Iterable[Call], codes: CallCodes, is_complete
                 disputes[sample] += 1
     ids = checked_ids(file.path, list(map(clean, samples)))
     report_repeats(file, repeats, disputes)
-    grid = Grid(file, list(map(clean, markers)), codes, False, is_long=True)
+    grid = CallGrid(file, list(map(clean, markers)), codes, False, is_long=True)
     for name, line, row in zip(ids, lines, samples.values(), strict=True):
         values = np.pad(np.frombuffer(row, np.int8), (0, len(markers) - len(row)), constant_values=ABSENT)
         if is_complete and (absent := np.count_nonzero(values == ABSENT)):

@@ -8,7 +8,7 @@ from gpexplore.genetics.marker_map import MarkerMap
 from gpexplore.io import limits
 from gpexplore.io.families import Pair
 from gpexplore.io.genotypes.registry import Candidate
-from gpexplore.io.maps import build_map, parse_positions
+from gpexplore.io.maps.positions import build_map, parse_positions
 from gpexplore.io.tables.cells import clean
 from gpexplore.runtime.errors import UserError
 

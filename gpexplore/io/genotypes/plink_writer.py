@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from gpexplore.genetics.genotypes import Genotypes
-from gpexplore.io.maps import UNMAPPED
+from gpexplore.io.maps.positions import UNMAPPED
 from gpexplore.runtime.job import checkpoint
 
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from gpexplore.io.genotypes.call_codes import MISSING
 from gpexplore.io.genotypes.genotype_file import MOST_ERRORS, checked_ids
-from gpexplore.io.genotypes.grid import Grid
+from gpexplore.io.genotypes.grid import CallGrid
 from gpexplore.io.genotypes.registry import Candidate
 from gpexplore.io.wording import counted, examples
 from gpexplore.runtime.errors import UserError
 
 
-def merge_repeats(grid: Grid) -> Grid:
+def merge_repeats(grid: CallGrid) -> CallGrid:
     """Of a grid with a column to each sample: one column to each name, missing where its calls disagree."""
     columns = defaultdict(list)
     for column, name in enumerate(grid.across):

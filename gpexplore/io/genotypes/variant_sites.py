@@ -12,7 +12,7 @@ from gpexplore.genetics.genotypes import pack
 from gpexplore.io import limits
 from gpexplore.io.genotypes.genotype_file import GenotypeFile, checked_ids, note_multi_allelic, pack_calls
 from gpexplore.io.genotypes.registry import Candidate
-from gpexplore.io.maps import build_map
+from gpexplore.io.maps.positions import build_map
 from gpexplore.io.tables.cells import clean
 from gpexplore.io.wording import counted, examples
 from gpexplore.runtime.arrays import Array, Bools, Floats, Ints, Words

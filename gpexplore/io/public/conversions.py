@@ -11,7 +11,7 @@ import numpy as np
 from gpexplore.genetics.genotypes import BLOCK_CELLS, Genotypes
 from gpexplore.genetics.marker_map import MarkerMap
 from gpexplore.io.genotypes.plink_writer import write_plink
-from gpexplore.io.maps import build_map, join_map
+from gpexplore.io.maps.positions import build_map, join_map
 from gpexplore.io.options import ReadOptions
 from gpexplore.runtime.arrays import Array, blocks
 

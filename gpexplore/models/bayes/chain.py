@@ -6,7 +6,7 @@ import numpy as np
 
 from gpexplore.compiled.gibbs import sweep
 from gpexplore.models.bayes.draws import normals, uniforms
-from gpexplore.models.bayes.priors import DEGREES, HALF_OF_TOTAL, Draw, Prior
+from gpexplore.models.bayes.priors import DEGREES, HALF_OF_TOTAL, Prior, PriorDraw
 from gpexplore.models.bayes.regression import Regression
 from gpexplore.runtime.arrays import Floats, frozen
 
@@ -53,7 +53,7 @@ class Chain:
             self.genetic = calls.by_individual(self.effects)
         else:
             self.genetic += (before - self._residuals[: calls.n]) / regression.weights
-        prior.update(rng, Draw(self.included, self._drawn[:count], *by_class), self.error)
+        prior.update(rng, PriorDraw(self.included, self._drawn[:count], *by_class), self.error)
 
         explained = regression.information(self.genetic)
         with_y, with_itself = float(self._totals @ self.genetic), float(explained @ self.genetic)

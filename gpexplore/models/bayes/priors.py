@@ -14,7 +14,7 @@ HALF_OF_TOTAL = (DEGREES + 2) / 2
 GAMMA_SHAPE = 1.1
 
 
-class Draw(NamedTuple):
+class PriorDraw(NamedTuple):
     """The markers that have an effect and their effects; and by class, their number and sum of squares."""
 
     markers: Ints
@@ -50,7 +50,7 @@ class Prior:
     def start(self) -> None:
         """Move to where a chain starts, if that is elsewhere."""
 
-    def update(self, rng: np.random.Generator, draw: Draw, error: float) -> None:
+    def update(self, rng: np.random.Generator, draw: PriorDraw, error: float) -> None:
         """Draw the parameters, given the effects and the error variance."""
         if self.selects:
             sizes = self.m - len(draw.markers), *draw.sizes
@@ -74,7 +74,7 @@ class Prior:
         """Set the hyperparameters, and return the likeliest scale."""
         raise NotImplementedError
 
-    def _update_variances(self, rng: np.random.Generator, draw: Draw, error: float) -> None:
+    def _update_variances(self, rng: np.random.Generator, draw: PriorDraw, error: float) -> None:
         raise NotImplementedError
 
 
@@ -88,7 +88,7 @@ class SpikeAndSlab(Prior):
     def log_density(self, scale: float, error: float) -> float:
         return -DEGREES / 2 * math.log(scale) - self.spread / (2 * scale)
 
-    def _update_variances(self, rng: np.random.Generator, draw: Draw, error: float) -> None:
+    def _update_variances(self, rng: np.random.Generator, draw: PriorDraw, error: float) -> None:
         self.scale = (self.spread + float(draw.squares @ (1 / self.multiples))) / rng.chisquare(
             DEGREES + len(draw.markers)
         )
@@ -129,7 +129,7 @@ class SpikeAndStudent(Prior):
         peak = math.gamma((DEGREES + 1) / 2) / math.gamma(DEGREES / 2) / math.sqrt(math.pi)
         return peak * (1 + effects**2) ** (-(DEGREES + 1) / 2)
 
-    def _update_variances(self, rng: np.random.Generator, draw: Draw, error: float) -> None:
+    def _update_variances(self, rng: np.random.Generator, draw: PriorDraw, error: float) -> None:
         markers, effects = draw.markers, draw.effects
         precisions = chi_squares(rng, DEGREES + 1, len(effects)) / (self.scale + effects**2)
         # The other markers' variances are integrated out here, and then drawn from the prior.
@@ -165,7 +165,7 @@ class Laplace(Prior):
     def _unit_density(self, effects: Floats) -> Floats:
         return np.exp(-math.sqrt(2) * np.abs(effects)) / math.sqrt(2)
 
-    def _update_variances(self, rng: np.random.Generator, draw: Draw, error: float) -> None:
+    def _update_variances(self, rng: np.random.Generator, draw: PriorDraw, error: float) -> None:
         # The floor keeps the inverse Gaussian's formula from cancelling to zero.
         size = np.maximum(np.abs(draw.effects) / math.sqrt(self.scale), 1e-6)
         variances = self.scale / rng.wald(math.sqrt(2) / size, 2)

@@ -10,10 +10,9 @@ from gpexplore.models.effects import Effect
 from gpexplore.models.fit import Fit
 from gpexplore.models.methods.registry import METHODS, Method
 from gpexplore.models.records import Training
-from gpexplore.models.reml.blup import predict_everyone, projector_at, solve_known
+from gpexplore.models.reml.blup import predict_everyone, solve_known
 from gpexplore.models.reml.chooser import fit_effects, fit_kernels
 from gpexplore.models.reml.one_kernel import Solution
-from gpexplore.models.reml.projector import Projector
 from gpexplore.models.reml.reduction import Reduction, reduce_kernel
 from gpexplore.models.reml.uncertainty import Uncertainty, uncertainty_of
 from gpexplore.models.terms import effects_of, model_of
@@ -45,11 +44,6 @@ def solution_of(fold: Fold) -> Step[Solution]:
     if trial.design or trial.hybrids or len(kernels := kernels_of(fold)) > 2:
         return Step(fit_effects, effects_of(fold), fold.training, trial.phenotypes)
     return fit_kernels(kernels, fold.training, trial.phenotypes)
-
-
-def projector_of(fold: Fold) -> Projector:
-    """P at the fold's variances, in units of 1/V_e."""
-    return projector_at(tuple(effect() for effect in effects_of(fold)), solution_of(fold)().ratios, fold.training())
 
 
 def _uncertainty(fold: Fold) -> Uncertainty:

@@ -10,7 +10,7 @@ from gpexplore.genetics.genotypes import Genotypes
 from gpexplore.models.scores import correlation
 from gpexplore.models.terms import MODELS
 from gpexplore.pipeline.breeding.founders import founders_of
-from gpexplore.pipeline.breeding.knowledge import Batch, Estimates, Studbook, coancestries, estimate
+from gpexplore.pipeline.breeding.knowledge import CandidateBatch, Estimates, Studbook, coancestries, estimate
 from gpexplore.runtime.arrays import Floats, Words
 from gpexplore.runtime.job import checkpoint
 from gpexplore.runtime.random import Stream, generator
@@ -51,11 +51,11 @@ class Standing:
 class Generation:
     """The candidates of one cycle, with all that the next needs of the past."""
 
-    candidates: Batch
+    candidates: CandidateBatch
     loci: Genotypes
     polygenes: Floats
     true: Merit
-    archive: tuple[Batch, ...] = ()
+    archive: tuple[CandidateBatch, ...] = ()
     studbook: Studbook | None = None
     estimates: Estimates | None = None
     gain: float = 0.0
@@ -205,6 +205,6 @@ class Breeder:
         return generator(self.scenario.seed, Stream.BREEDING, self._replicate, generation.cycle, draw, part)
 
 
-def _untested(cycle: int, first_number: int, haplotypes: Words) -> Batch:
+def _untested(cycle: int, first_number: int, haplotypes: Words) -> CandidateBatch:
     n = len(haplotypes) // 2
-    return Batch(cycle, first_number + np.arange(n), haplotypes, np.zeros(n, bool), np.full(n, np.nan))
+    return CandidateBatch(cycle, first_number + np.arange(n), haplotypes, np.zeros(n, bool), np.full(n, np.nan))

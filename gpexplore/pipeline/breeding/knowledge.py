@@ -32,7 +32,7 @@ LOW_HERITABILITY = {"variances": "known", "H2": 0.05}
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class CandidateBatch:
     """One cycle's candidates. `numbers` count up through the whole programme."""
 
     cycle: int
@@ -41,10 +41,10 @@ class Batch:
     genotyped: Bools
     phenotypes: Floats  # NaN where none was taken
 
-    def recorded(self) -> "Batch":
+    def recorded(self) -> "CandidateBatch":
         kept = np.isfinite(self.phenotypes)
         haplotypes = self.haplotypes[kept.repeat(2)]
-        return Batch(self.cycle, self.numbers[kept], haplotypes, self.genotyped[kept], self.phenotypes[kept])
+        return CandidateBatch(self.cycle, self.numbers[kept], haplotypes, self.genotyped[kept], self.phenotypes[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,9 @@ class Studbook:
     def places(self, numbers: Ints) -> Ints:
         return np.searchsorted(self.numbers, numbers)
 
-    def with_offspring(self, young: Batch, parents: Ints, remembered: tuple[Batch, ...]) -> "Studbook":
+    def with_offspring(
+        self, young: CandidateBatch, parents: Ints, remembered: tuple[CandidateBatch, ...]
+    ) -> "Studbook":
         """Of the others, only the remembered and the ancestors stay."""
         sire, dam = self.places(parents).T
         pedigree = replace(
@@ -84,8 +86,8 @@ class Estimates:
 def estimate(
     founders: Trial,
     genome: Genome,
-    archive: tuple[Batch, ...],
-    candidates: Batch,
+    archive: tuple[CandidateBatch, ...],
+    candidates: CandidateBatch,
     studbook: Studbook | None,
     with_effects: bool = False,
 ) -> Estimates:

@@ -74,7 +74,7 @@ class Course:
         }
 
 
-class Comparison:
+class StrategyComparison:
     """In years, the quickest scheme runs all its cycles, and the others until they have caught up with it in time."""
 
     def __init__(self, scenarios: Sequence[Scenario], focus: int, pins: Sequence[Scenario], in_years: bool) -> None:

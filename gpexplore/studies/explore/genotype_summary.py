@@ -25,7 +25,7 @@ FINE_BINS = 720
 
 
 @dataclass(frozen=True, eq=False)
-class Linkage:
+class LdSummary:
     decay: Decay
     in_cm: bool
     expected: tuple[Floats, Floats] | None  # Morgans and r²
@@ -55,7 +55,7 @@ def portrait_tasks(scenario: Scenario) -> dict[Hashable, Task]:
     }
 
 
-def linkage(scenario: Scenario) -> Linkage:
+def linkage(scenario: Scenario) -> LdSummary:
     with working_on_scenario(scenario):
         panel = simulate(scenario, 0).trial.panel
         observed, formula = Step(observed_decay, panel), POPULATIONS[scenario.population].expected_ld
@@ -69,7 +69,7 @@ def linkage(scenario: Scenario) -> Linkage:
                 else hill_weir((Step(fit_hill_weir, observed)() or 0) * morgans, decay.n)
             )
             expected = morgans, r2
-        return Linkage(decay, panel().map.has_genetic_map, expected, formula is None)
+        return LdSummary(decay, panel().map.has_genetic_map, expected, formula is None)
 
 
 def spread(scenario: Scenario) -> Spread | None:

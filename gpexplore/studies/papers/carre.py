@@ -18,7 +18,7 @@ from gpexplore.scenario import Scenario
 from gpexplore.scenario.sources import Source
 from gpexplore.studies.papers.cells import Cell, Row, described, scored
 from gpexplore.studies.papers.claims import NOT_AVAILABLE, Claim, Number, Ordering, Similar, descending, unavailable
-from gpexplore.studies.papers.figure import Design, Live, Panel, Picture, Place
+from gpexplore.studies.papers.figure import FigureDesign, Live, Panel, PicturePanel, Place
 from gpexplore.studies.papers.quantities import CellMeasure, Quantity, average
 from gpexplore.studies.papers.scales import PAPER, Scale
 from gpexplore.studies.run import score_folds
@@ -73,17 +73,17 @@ def look_alike_scores(scenario: Scenario, replicate: int) -> Row:
         return row | {name: getattr(found_scores, name) for name in ("r", "accuracy", "train_accuracy")}
 
 
-def transmission(scale: Scale, data: Mapping[str, Source]) -> Design:
+def transmission(scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
     cell = described(inheritance, EXAMPLE)
     panels = [
-        Picture("transmission", "What the pedigree expects", cell),
-        Picture("sampling", "What the markers add", cell),
+        PicturePanel("transmission", "What the pedigree expects", cell),
+        PicturePanel("sampling", "What the markers add", cell),
     ]
     claims = [unavailable("The diagram's parents and genotypes")]
-    return Design(panels, claims, "5 individuals and 3 markers, in a family of our own", _live(), reduced=False)
+    return FigureDesign(panels, claims, "5 individuals and 3 markers, in a family of our own", _live(), reduced=False)
 
 
-def accuracies(scale: Scale, data: Mapping[str, Source]) -> Design:
+def accuracies(scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
     def found(name: str, share: float, where: str = "Test") -> Quantity:
         return _accuracy(scale, name, share, scale.densities[1], where)
 
@@ -115,10 +115,10 @@ def accuracies(scale: Scale, data: Mapping[str, Source]) -> Design:
         unavailable("The other plotted values"),
     ]
     basis = f"{_small_design(scale)}, {scale.densities[1]:,} markers on each"
-    return Design(panels, claims, basis, _live(), scale.reduced)
+    return FigureDesign(panels, claims, basis, _live(), scale.reduced)
 
 
-def relative_accuracies(scale: Scale, data: Mapping[str, Source]) -> Design:
+def relative_accuracies(scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
     points: dict[Place, Quantity] = {}
     published: dict[Place, str] = {}
     for share, (panel, markers), (column, where) in product(SHARES, enumerate(scale.densities), enumerate(SETS)):
@@ -141,10 +141,10 @@ def relative_accuracies(scale: Scale, data: Mapping[str, Source]) -> Design:
     ]
     title = "Accuracy of MS as a percentage of M's"
     table = Panel("table", title, "Scenario", "100 × MS/M", points, published=published, digits=1)
-    return Design([table], claims, _small_design(scale), _live(markers_per_chromosome=sparse), scale.reduced)
+    return FigureDesign([table], claims, _small_design(scale), _live(markers_per_chromosome=sparse), scale.reduced)
 
 
-def look_alike(scale: Scale, data: Mapping[str, Source]) -> Design:
+def look_alike(scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
     design = {"design": "qtlmas-lookalike", **scale.look_alike}
     scenario = Scenario(population="pedigree", replicates=scale.look_alike_replicates, **design)
     cells = {
@@ -176,7 +176,7 @@ def look_alike(scale: Scale, data: Mapping[str, Source]) -> Design:
         "The variances are the simulated ones, and each of the two terms of MI and MS is told the whole genetic "
         "variance. The Pedigree page divides it between them, and so gives other values.",
     ]
-    return Design(
+    return FigureDesign(
         [table], claims, f"{basis}, {scenario.replicates} replicates", _live(**design), scale.reduced, caveats
     )
 

@@ -6,18 +6,18 @@ from functools import partial
 from gpexplore.runtime.errors import UserError, did_you_mean
 from gpexplore.runtime.messages import option
 from gpexplore.studies.papers import carre, mathew, morgante_genome, morgante_known
-from gpexplore.studies.papers.figure import Design, Figure
+from gpexplore.studies.papers.figure import Figure, FigureDesign
 
 PAPERS = {"morgante": "Morgante et al. 2018", "carre": "Carré et al. 2013", "mathew": "Mathew et al. 2018"}
 
 
 def _morgante() -> Iterator[Figure]:
-    known: dict[str, Callable[..., Design]] = {
+    known: dict[str, Callable[..., FigureDesign]] = {
         "Known causal loci": morgante_known.pure_traits,
         "Known loci, additive + sign": partial(morgante_known.mixed_traits, "sign"),
         "Known loci, additive + variance": partial(morgante_known.mixed_traits, "variance"),
     }
-    genome: dict[str, Callable[..., Design]] = {
+    genome: dict[str, Callable[..., FigureDesign]] = {
         "All markers": morgante_genome.all_markers,
         "Markers selected by GWAS": morgante_genome.selected_markers,
         "Pairs selected by a pair scan": morgante_genome.selected_pairs,

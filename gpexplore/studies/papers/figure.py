@@ -39,7 +39,7 @@ class Panel:
 
 
 @dataclass(frozen=True)
-class Picture:
+class PicturePanel:
     """A panel drawn from the one row of a cell."""
 
     kind: Literal["interaction", "transmission", "sampling", "decay", "relationships", "components"]
@@ -63,10 +63,10 @@ class Live:
 
 
 @dataclass(frozen=True)
-class Design:
+class FigureDesign:
     """A figure at one scale. `basis` states its sizes, and `caveats` what stands in for the paper's data."""
 
-    panels: Sequence[Panel | Picture]
+    panels: Sequence[Panel | PicturePanel]
     claims: Sequence[Claim]
     basis: str
     live: Live
@@ -96,7 +96,7 @@ class Figure:
 
     name: str
     title: str
-    design: Callable[[Scale, Mapping[str, Source]], Design]
+    design: Callable[[Scale, Mapping[str, Source]], FigureDesign]
 
     @property
     def paper(self) -> str:

@@ -15,7 +15,7 @@ from gpexplore.scenario.sources import Source
 from gpexplore.studies.papers import descriptions
 from gpexplore.studies.papers.cells import Cell, Row, described
 from gpexplore.studies.papers.claims import Claim, Number, Ordering, Similar, unavailable
-from gpexplore.studies.papers.figure import Design, Live, Panel, Picture, Place
+from gpexplore.studies.papers.figure import FigureDesign, Live, Panel, PicturePanel, Place
 from gpexplore.studies.papers.materials import CATTLE, MAASAI, MAIZE, MICE, RICE, Fitted, Material, material
 from gpexplore.studies.papers.quantities import CellMeasure, LeftOut, Quantity, average, best
 from gpexplore.studies.papers.scales import PAPER, Scale
@@ -66,7 +66,7 @@ def cross_validation(fitted: Fitted, partition: int) -> Row:
         }
 
 
-def maize_decay(scale: Scale, data: Mapping[str, Source]) -> Design:
+def maize_decay(scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
     maize = material(MAIZE, scale, data)
     cell = _decay(maize, "2")
     claims: list[Claim] = [
@@ -79,18 +79,18 @@ def maize_decay(scale: Scale, data: Mapping[str, Source]) -> Design:
         ),
         unavailable(),
     ]
-    return _design([Picture("decay", _where(maize, "2"), cell)], claims, [maize], unthinned=True)
+    return _design([PicturePanel("decay", _where(maize, "2"), cell)], claims, [maize], unthinned=True)
 
 
-def rice_decay(scale: Scale, data: Mapping[str, Source]) -> Design:
+def rice_decay(scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
     rice, maize = material(RICE, scale, data), material(MAIZE, scale, data)
     cell = _decay(rice, "12")
     worse = CellMeasure(cell, "misfit") - CellMeasure(_decay(maize, "2"), "misfit")
     claims: list[Claim] = [Ordering(f"An exponential fits worse than in {maize.label.lower()}", [worse]), unavailable()]
-    return _design([Picture("decay", _where(rice, "12"), cell)], claims, [rice], unthinned=True)
+    return _design([PicturePanel("decay", _where(rice, "12"), cell)], claims, [rice], unthinned=True)
 
 
-def estimation_errors(high_ld: bool, scale: Scale, data: Mapping[str, Source]) -> Design:
+def estimation_errors(high_ld: bool, scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
     used = material(RICE if high_ld else MAASAI, scale, data)
     region: dict[str, Any] = _chromosome(used, "2") if high_ld else {}
     trait = {"H2": TRUE_H2, "qtl_fraction": 0.1, "effects": "normal", "causal_maf": 0.05, "causal_r2": 0.2}
@@ -119,7 +119,7 @@ def estimation_errors(high_ld: bool, scale: Scale, data: Mapping[str, Source]) -
     return replace(design, live=_live(scenario.replace(replicates=min(30, scenario.replicates))))
 
 
-def structure(scale: Scale, data: Mapping[str, Source]) -> Design:
+def structure(scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
     sets = _, rice, *animals = [material(wanted, scale, data) for wanted in FOUR_SETS]
     cells = {
         each: described(descriptions.structure, each.scenario(validation="admixed" if each is rice else "kfold"))
@@ -137,11 +137,11 @@ def structure(scale: Scale, data: Mapping[str, Source]) -> Design:
             f"{rice.label}: a share of lines lies between the clusters", [CellMeasure(cells[rice], "admixed_share")]
         )
     )
-    panels = [Picture("components", each.label, cell) for each, cell in cells.items()]
+    panels = [PicturePanel("components", each.label, cell) for each, cell in cells.items()]
     return _design(panels, [*claims, unavailable()], sets, live=rice)
 
 
-def relationships(scale: Scale, data: Mapping[str, Source]) -> Design:
+def relationships(scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
     sets = maize, rice, *animals = [material(wanted, scale, data) for wanted in FOUR_SETS]
     cells = {each: described(descriptions.relationships, each.scenario()) for each in sets}
     claims: list[Claim] = [
@@ -151,11 +151,11 @@ def relationships(scale: Scale, data: Mapping[str, Source]) -> Design:
         )
         for name, what in (("close", "close relatives (above 0.5)"), ("opposed", "pairs below −0.5"))
     ]
-    panels = [Picture("relationships", each.label, cell) for each, cell in cells.items()]
+    panels = [PicturePanel("relationships", each.label, cell) for each, cell in cells.items()]
     return _design(panels, [*claims, unavailable()], sets, live=rice)
 
 
-def heritabilities(scale: Scale, data: Mapping[str, Source]) -> Design:
+def heritabilities(scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
     sets = maize, rice, *animals = [material(wanted, scale, data, with_trait=True) for wanted in FOUR_SETS]
     points: dict[Place, Quantity] = {
         (name, f"{each.label} {symbol}"): _whole(each, measure, grm=GRMS[name])
@@ -206,7 +206,7 @@ def heritabilities(scale: Scale, data: Mapping[str, Source]) -> Design:
     return _design([table], [*claims, unavailable("The table's other values")], sets, basis, live=rice)
 
 
-def accuracies(scale: Scale, data: Mapping[str, Source]) -> Design:
+def accuracies(scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
     sets = maize, rice, *animals = [material(wanted, scale, data, with_trait=True) for wanted in FOUR_SETS]
 
     def r(each: Material, name: str, partitions: int = scale.partitions, **settings: Any) -> Quantity:
@@ -308,13 +308,13 @@ def _live(scenario: Scenario) -> Live:
 
 
 def _design(
-    panels: Sequence[Panel | Picture],
+    panels: Sequence[Panel | PicturePanel],
     claims: Sequence[Claim],
     sets: Sequence[Material],
     basis: str = "",
     live: Material | None = None,
     unthinned: bool = False,
-) -> Design:
+) -> FigureDesign:
     """An `unthinned` figure uses the same markers at every scale."""
     sizes = [
         f"{each.name.lower()} {each.genotypes.n:,}" + (" individuals" if unthinned else f" × {each.markers:,}")
@@ -324,4 +324,4 @@ def _design(
     caveats = [f"{each.name}: {each.caveat}." for each in sets if each.caveat]
     shown = (live or sets[0]).scenario(replicates=Scenario.replicates)
     reduced = any(each.fewer_individuals or (each.fewer_markers and not unthinned) for each in sets)
-    return Design(panels, claims, "; ".join(filter(None, (stated, basis))), _live(shown), reduced, caveats)
+    return FigureDesign(panels, claims, "; ".join(filter(None, (stated, basis))), _live(shown), reduced, caveats)

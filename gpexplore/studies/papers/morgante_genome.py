@@ -10,7 +10,7 @@ from gpexplore.scenario.sources import Source
 from gpexplore.studies.papers import descriptions
 from gpexplore.studies.papers.cells import Cell, described, scored
 from gpexplore.studies.papers.claims import SIMILAR, Claim, Number, Ordering, Similar, descending, unavailable
-from gpexplore.studies.papers.figure import Design, Live, Panel, Picture, Place
+from gpexplore.studies.papers.figure import FigureDesign, Live, Panel, PicturePanel, Place
 from gpexplore.studies.papers.morgante_known import EPISTASES, HIGH_H2, LOW_H2, R2
 from gpexplore.studies.papers.quantities import CellMeasure, Quantity, average, best
 from gpexplore.studies.papers.scales import PAPER, Scale
@@ -40,7 +40,7 @@ class Trait(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Genome:
+class GenomeStudy:
     """The paper's genome, with causal loci that are common or, if `rare`, from its relaxed pool."""
 
     scale: Scale
@@ -100,13 +100,13 @@ class Genome:
     def live(self, page: str, trait: Trait, **analysis: Any) -> Live:
         return Live(page, {**self.settings, **trait.settings, **analysis})
 
-    def design(self, panels: Sequence[Panel], claims: Sequence[Claim], live: Live) -> Design:
+    def design(self, panels: Sequence[Panel], claims: Sequence[Claim], live: Live) -> FigureDesign:
         basis = f"{self.extent}, 20% held out, {self.scale.genome_replicates} replicates"
-        return Design(panels, claims, basis, live, self.scale.reduced)
+        return FigureDesign(panels, claims, basis, live, self.scale.reduced)
 
 
-def all_markers(H2: float, rare: bool, scale: Scale, data: Mapping[str, Source]) -> Design:
-    genome = Genome(scale, H2, rare)
+def all_markers(H2: float, rare: bool, scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
+    genome = GenomeStudy(scale, H2, rare)
     sign, variance = (genome.of_kind(kind) for kind in EPISTASES)
     h2, r2 = {t: genome.measure(t, "h2") for t in genome.traits}, {t: genome.measure(t) for t in genome.traits}
     by_model: dict[Place, Quantity] = {("Additive", t.label): r2[t] for t in genome.traits}
@@ -154,8 +154,8 @@ def all_markers(H2: float, rare: bool, scale: Scale, data: Mapping[str, Source])
     return genome.design(panels, [*claims, unavailable()], live)
 
 
-def selected_markers(H2: float, rare: bool, scale: Scale, data: Mapping[str, Source]) -> Design:
-    genome = Genome(scale, H2, rare)
+def selected_markers(H2: float, rare: bool, scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
+    genome = GenomeStudy(scale, H2, rare)
     sign, variance = (genome.of_kind(kind) for kind in EPISTASES)
 
     def gains(traits: Sequence[Trait]) -> list[Quantity]:
@@ -217,8 +217,8 @@ def selected_markers(H2: float, rare: bool, scale: Scale, data: Mapping[str, Sou
     return genome.design(panels, [*claims, unavailable()], live)
 
 
-def selected_pairs(H2: float, rare: bool, scale: Scale, data: Mapping[str, Source]) -> Design:
-    genome = Genome(scale, H2, rare)
+def selected_pairs(H2: float, rare: bool, scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
+    genome = GenomeStudy(scale, H2, rare)
     sign, variance = (genome.of_kind(kind) for kind in EPISTASES)
     epi, both = ({t: genome.best_pairs(t, model) for t in genome.epistatic} for model in ("epi", "add+epi"))
     markers = {t: genome.best_top(t) for t in genome.epistatic}
@@ -264,9 +264,9 @@ def selected_pairs(H2: float, rare: bool, scale: Scale, data: Mapping[str, Sourc
     return genome.design([panel], [*claims, unavailable()], live)
 
 
-def ld_decay(scale: Scale, data: Mapping[str, Source]) -> Design:
-    genome = Genome(scale)
-    strict, relaxed = (Scenario(**Genome(scale, rare=rare).settings) for rare in (False, True))
+def ld_decay(scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
+    genome = GenomeStudy(scale)
+    strict, relaxed = (Scenario(**GenomeStudy(scale, rare=rare).settings) for rare in (False, True))
     cell = described(descriptions.decay, strict)
 
     def count(scenario: Scenario, name: str) -> Quantity:
@@ -283,22 +283,24 @@ def ld_decay(scale: Scale, data: Mapping[str, Source]) -> Design:
         unavailable(),
     ]
     live = genome.live("explore", genome.additive[2])
-    return Design([Picture("decay", "LD between common variants", cell)], claims, genome.extent, live, scale.reduced)
+    return FigureDesign(
+        [PicturePanel("decay", "LD between common variants", cell)], claims, genome.extent, live, scale.reduced
+    )
 
 
-def relatedness(scale: Scale, data: Mapping[str, Source]) -> Design:
-    genome = Genome(scale)
+def relatedness(scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
+    genome = GenomeStudy(scale)
     cell = described(descriptions.relationships, Scenario(**genome.settings))
     unrelated = Ordering("Unrelated: over 95% of pairs lie within ±1/8", [CellMeasure(cell, "distant") - 0.95])
-    picture = Picture("relationships", "Relationships between different lines", cell)
+    picture = PicturePanel("relationships", "Relationships between different lines", cell)
     live = genome.live("explore", genome.additive[2])
-    return Design([picture], [unrelated, unavailable()], genome.extent, live, scale.reduced)
+    return FigureDesign([picture], [unrelated, unavailable()], genome.extent, live, scale.reduced)
 
 
-def markers_passing(scale: Scale, data: Mapping[str, Source]) -> Design:
+def markers_passing(scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
     panels = []
     for H2 in (LOW_H2, HIGH_H2):
-        genome = Genome(scale, H2)
+        genome = GenomeStudy(scale, H2)
         points: dict[Place, Quantity] = {
             (label, t.name): genome.passing(t, p, "n_markers") for label, p in THRESHOLDS.items() for t in genome.traits
         }
@@ -307,13 +309,13 @@ def markers_passing(scale: Scale, data: Mapping[str, Source]) -> Design:
     return genome.design(panels, [unavailable("The table's values")], live)
 
 
-def slopes(scale: Scale, data: Mapping[str, Source]) -> Design:
+def slopes(scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
     """The paper does not name its representative traits: these are the ones with about as many causal loci."""
     panels, claims = [], list[Claim]()
     for H2 in (LOW_H2, HIGH_H2):
         points: dict[Place, Quantity] = {}
         for rare in (False, True):
-            genome, pool = Genome(scale, H2, rare), f"MAF > {0.05 if rare else 0.25}"
+            genome, pool = GenomeStudy(scale, H2, rare), f"MAF > {0.05 if rare else 0.25}"
             traits = [genome.additive[2], *(genome.of_kind(kind)[0] for kind in EPISTASES)]
             for t in traits:
                 row = f"{t.label}, {pool}"

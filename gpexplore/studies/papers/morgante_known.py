@@ -12,7 +12,7 @@ from gpexplore.scenario.sources import Source
 from gpexplore.simulation.architectures import ARCHITECTURES
 from gpexplore.studies.papers.cells import Row, described, scored
 from gpexplore.studies.papers.claims import Claim, Number, Ordering, Similar, descending, unavailable
-from gpexplore.studies.papers.figure import Design, Live, Panel, Picture
+from gpexplore.studies.papers.figure import FigureDesign, Live, Panel, PicturePanel
 from gpexplore.studies.papers.quantities import CellMeasure, Quantity, average
 from gpexplore.studies.papers.scales import PAPER, Scale
 
@@ -31,11 +31,11 @@ def interaction(architecture: str, part: int) -> Row:
     return {f"{a:.0f} {b:.0f}": value for a, b, value in zip(first, second, values.tolist(), strict=True)}
 
 
-def kinds_of_epistasis(scale: Scale, data: Mapping[str, Source]) -> Design:
+def kinds_of_epistasis(scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
     cells = {kind: described(interaction, kind) for kind in EPISTASES}
     published = {"sign": ("−1", "1", "1", "−1"), "variance": ("−1", "1", "−1", "−1")}
-    return Design(
-        [Picture("interaction", ARCHITECTURES[kind].label, cell) for kind, cell in cells.items()],
+    return FigureDesign(
+        [PicturePanel("interaction", ARCHITECTURES[kind].label, cell) for kind, cell in cells.items()],
         [
             Number(
                 f"{kind.capitalize()} epistasis: value of genotypes {pair.replace(' ', ' and ')}",
@@ -52,7 +52,7 @@ def kinds_of_epistasis(scale: Scale, data: Mapping[str, Source]) -> Design:
     )
 
 
-def pure_traits(H2: float, scale: Scale, data: Mapping[str, Source]) -> Design:
+def pure_traits(H2: float, scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
     sizes, (few, many) = scale.sizes, scale.known_pairs
     smallest, largest, most = sizes[0], sizes[-1], scale.known_qtl[-1]
 
@@ -100,10 +100,12 @@ def pure_traits(H2: float, scale: Scale, data: Mapping[str, Source]) -> Design:
         lower = additive(most, sizes[1], LOW_H2) / LOW_H2
         claims.append(Ordering("r²/H² is higher than at H² = 0.4", [additive(most, sizes[1]) / H2 - lower]))
     live = _live(architecture="variance", H2=H2)
-    return Design(panels, [*claims, unavailable("The other plotted values")], _basis(scale, sizes), live, scale.reduced)
+    return FigureDesign(
+        panels, [*claims, unavailable("The other plotted values")], _basis(scale, sizes), live, scale.reduced
+    )
 
 
-def mixed_traits(kind: str, H2: float, scale: Scale, data: Mapping[str, Source]) -> Design:
+def mixed_traits(kind: str, H2: float, scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
     sizes = scale.mixture_sizes
     trait = {"architecture": f"additive+{kind}", "n_qtl": 100, "n_pairs": 50}
 
@@ -129,7 +131,7 @@ def mixed_traits(kind: str, H2: float, scale: Scale, data: Mapping[str, Source])
         for share in SHARES
     ]
     basis = f"100 QTL and 50 pairs; {_basis(scale, sizes)}"
-    return Design(panels, [*claims, unavailable()], basis, _live(H2=H2, **trait), scale.reduced)
+    return FigureDesign(panels, [*claims, unavailable()], basis, _live(H2=H2, **trait), scale.reduced)
 
 
 def _r2(scale: Scale, **settings: Any) -> Quantity:

@@ -10,14 +10,14 @@ from gpexplore.pipeline.allowance import check_scenario_fits
 from gpexplore.scenario.values import as_text
 from gpexplore.studies.papers.cells import Part, Rows
 from gpexplore.studies.papers.claims import NOT_AVAILABLE, Finding, Verdict
-from gpexplore.studies.papers.figure import Design, Figure, Panel
+from gpexplore.studies.papers.figure import Figure, FigureDesign, Panel
 from gpexplore.studies.papers.quantities import Quantity
 
 
 @dataclass(frozen=True, eq=False)
 class Reproduction:
     figure: Figure
-    design: Design
+    design: FigureDesign
     rows: Rows
 
     @cached_property
@@ -50,13 +50,13 @@ class Reproduction:
         )  # fmt: skip
 
 
-def check_fits(design: Design) -> None:
+def check_fits(design: FigureDesign) -> None:
     for cell in design.cells:
         if cell.scenario:
             check_scenario_fits(cell.scenario)
 
 
-def parts_of(design: Design) -> list[Part]:
+def parts_of(design: FigureDesign) -> list[Part]:
     return [(cell, part) for cell in design.cells for part in range(cell.parts)]
 
 

@@ -13,7 +13,7 @@ from gpexplore.runtime.messages import marked
 from gpexplore.runtime.threads import serial_blas
 from gpexplore.studies.papers.catalogue import FIGURES
 from gpexplore.studies.papers.cells import Cell, Row, Rows, batches
-from gpexplore.studies.papers.figure import Design
+from gpexplore.studies.papers.figure import FigureDesign
 from gpexplore.studies.papers.finished_rows import FinishedRows, key_of
 from gpexplore.studies.papers.materials import Fitted, data_at_hand
 from gpexplore.studies.papers.reproduction import parts_of
@@ -33,7 +33,7 @@ class Request:
     data: Path | None = None
     download: bool = False
 
-    def designs(self) -> list[Design]:
+    def designs(self) -> list[FigureDesign]:
         scale, data = SCALES[self.scale].capped(self.replicates, self.repeats), data_at_hand(self.data, self.download)
         return [FIGURES[name].design(scale, data) for name in self.figures]
 
@@ -42,7 +42,7 @@ class FigureWork:
     """Without the `request` that the designs came from, it can run only in this process."""
 
     def __init__(
-        self, designs: Sequence[Design], request: Request | None = None, filed: FinishedRows | None = None
+        self, designs: Sequence[FigureDesign], request: Request | None = None, filed: FinishedRows | None = None
     ) -> None:
         self._designs, self._request, self._filed = designs, request, filed
         self.parts = list(dict.fromkeys(part for each in designs for batch in batches(each.cells) for part in batch))
@@ -83,7 +83,7 @@ class FigureWork:
             raise UserError(f"{', '.join(names)} could not be finished. {marked(failures[0])}")
 
 
-def compute(design: Design, filed: FinishedRows | None = None) -> Rows:
+def compute(design: FigureDesign, filed: FinishedRows | None = None) -> Rows:
     """One figure's rows, in this process."""
     work = FigureWork([design], filed=filed)
     list(work.completed(on_threads))

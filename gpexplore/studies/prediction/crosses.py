@@ -13,7 +13,7 @@ from gpexplore.genetics.genotypes import Genotypes
 from gpexplore.genetics.grm.weighted import heterozygosity
 from gpexplore.genetics.linkage import linkage_notes
 from gpexplore.io.dataset import Dataset
-from gpexplore.io.pedigrees import PedigreeRows
+from gpexplore.io.pedigrees.parents import PedigreeRows
 from gpexplore.runtime.arrays import Array, Bools, Floats, Ints
 from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.messages import Message, option, setting

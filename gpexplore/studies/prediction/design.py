@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from gpexplore.io.dataset import Dataset
-from gpexplore.io.phenotypes import Phenotypes
+from gpexplore.io.phenotypes.records import Phenotypes
 from gpexplore.io.tables import column_names
 from gpexplore.io.wording import listed, shortened
 from gpexplore.pipeline.columns import Columns

@@ -2,7 +2,7 @@
 
 import json
 
-from gpexplore.io.outputs import csv_text, workbook_bytes
+from gpexplore.io.results.outputs import csv_text, workbook_bytes
 from gpexplore.studies.prediction.predict import Prediction
 from gpexplore.studies.saved_model.archive import FILE_NAME, model_bytes
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import fdtrc
 
-from gpexplore.io.phenotypes import Phenotypes
+from gpexplore.io.phenotypes.records import Phenotypes
 from gpexplore.io.tables.column_names import in_words
 from gpexplore.io.wording import examples
 from gpexplore.models.effects import Effect

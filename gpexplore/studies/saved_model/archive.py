@@ -12,8 +12,8 @@ from typing import IO, Any
 import numpy as np
 
 from gpexplore.genetics.marker_map import MarkerMap
-from gpexplore.io.destinations import check_writable, replace_file
-from gpexplore.io.maps import text_array
+from gpexplore.io.maps.positions import text_array
+from gpexplore.io.results.destinations import check_writable, replace_file
 from gpexplore.runtime.arrays import Array
 from gpexplore.runtime.errors import UserError
 from gpexplore.studies.saved_model.model import Column, SavedModel

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from gpexplore.genetics.genotypes import BLOCK_CELLS, Genotypes
-from gpexplore.io.pedigrees import PedigreeRows
+from gpexplore.io.pedigrees.parents import PedigreeRows
 from gpexplore.runtime.arrays import Bools, Floats, Ints, blocks
 from gpexplore.runtime.job import checkpoint
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from gpexplore.genetics.marker_map import MarkerMap
-from gpexplore.io.alignment import align
-from gpexplore.io.outputs import csv_text, workbook_bytes
+from gpexplore.io.genotypes.alignment import align
+from gpexplore.io.results.outputs import csv_text, workbook_bytes
 from gpexplore.io.wording import counted, examples
 from gpexplore.pipeline.inputs import take_source
 from gpexplore.runtime.arrays import Floats

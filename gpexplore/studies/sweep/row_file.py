@@ -8,8 +8,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, Self
 
-from gpexplore.io.destinations import Inputs, check_writable, explained
-from gpexplore.io.locks import exclusive
+from gpexplore.io.results.destinations import Inputs, check_writable, explained
+from gpexplore.io.results.locks import exclusive
 from gpexplore.runtime.errors import UserError
 
 SYNC_SECONDS = 2.0

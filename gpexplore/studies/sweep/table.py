@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from gpexplore import __version__
-from gpexplore.io.outputs import csv_text
+from gpexplore.io.results.outputs import csv_text
 from gpexplore.runtime.arrays import Floats
 from gpexplore.runtime.messages import Message, marked
 from gpexplore.scenario.values import plain

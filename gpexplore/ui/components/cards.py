@@ -9,7 +9,7 @@ from typing import Any
 import panel as pn
 from bokeh.models import LassoSelectTool, TapTool
 
-from gpexplore.io.outputs import csv_text
+from gpexplore.io.results.outputs import csv_text
 from gpexplore.pipeline.tasks import Plan
 from gpexplore.plots.chart import Boxes, Chart, Dots, Table
 from gpexplore.plots.render.bokeh_figure import LiveFigure

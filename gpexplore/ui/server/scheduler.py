@@ -22,10 +22,10 @@ LONG_SECONDS = 0.4
 MAX_LONG_TASKS = 2 * CORES
 
 
-class Work:
+class QueuedWork:
     """One plan on its way through the scheduler. `changed` is called from worker threads."""
 
-    def __init__(self, plan: Plan, changed: Callable[["Work"], None], owner: object) -> None:
+    def __init__(self, plan: Plan, changed: Callable[["QueuedWork"], None], owner: object) -> None:
         self.plan, self.changed, self.owner = plan, changed, owner
         self.queue = deque(plan.tasks.items())
         self.total = len(self.queue)
@@ -57,8 +57,8 @@ class Scheduler:
         # For a plan that takes far longer than its estimate, as a user's own model may.
         self.most_seconds = math.inf
         self._pool = ThreadPoolExecutor(64, thread_name_prefix="gpexplore-page")
-        self._works: list[Work] = []
-        self._running: list[tuple[Work, float]] = []
+        self._works: list[QueuedWork] = []
+        self._running: list[tuple[QueuedWork, float]] = []
         self._lock = threading.Lock()
         self._timer: threading.Timer | None = None
 
@@ -67,7 +67,7 @@ class Scheduler:
         """How many plans are waiting or under way."""
         return len(self._works)
 
-    def submit(self, work: Work) -> None:
+    def submit(self, work: QueuedWork) -> None:
         with self._lock:
             self._works.append(work)
         self._dispatch()
@@ -96,7 +96,7 @@ class Scheduler:
         self._timer = None
         self._dispatch()
 
-    def _next(self) -> Work | None:
+    def _next(self) -> QueuedWork | None:
         now = time.monotonic()
         long = [work for work, started in self._running if now - started > LONG_SECONDS]
         for work in long:
@@ -108,20 +108,20 @@ class Scheduler:
         ):
             return None
 
-        def may_start(work: Work) -> bool:
+        def may_start(work: QueuedWork) -> bool:
             own = [other for other, _ in self._running if other.owner is work.owner]
             lanes = 1 if work.has_long_tasks and len(self._works) > 1 else self._cores
             crowded = work.has_long_tasks and len(long) >= MAX_LONG_TASKS
             return bool(work.queue) and own.count(work) < lanes and len(own) < 2 * self._cores and not crowded
 
-        def priority(work: Work) -> tuple[bool, float]:
+        def priority(work: QueuedWork) -> tuple[bool, float]:
             is_first = work.queue[0][0] in work.plan.first and not work.has_long_tasks
             # First pictures are finished in turn, which keeps the average wait shortest.
             return not is_first, 0.0 if is_first else work.seconds
 
         return min(filter(may_start, self._works), key=priority, default=None)
 
-    def _run(self, slot: tuple[Work, float], key: Hashable, task: Task) -> None:
+    def _run(self, slot: tuple[QueuedWork, float], key: Hashable, task: Task) -> None:
         work, started = slot
         try:
             with work.job.active(), serial_blas():

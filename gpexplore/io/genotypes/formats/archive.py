@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 
 from gpexplore.io import limits
 from gpexplore.io.files import COMPANIONS, split_name
-from gpexplore.io.genotype_joins import join_genotypes
 from gpexplore.io.genotypes.call_codes import CallCodes
 from gpexplore.io.genotypes.genotype_file import GenotypeFile, NotGenotypes
+from gpexplore.io.genotypes.joins import join_genotypes
 from gpexplore.io.genotypes.registry import BY_GUESSING, FORMATS, Candidate, Format, format_of
 from gpexplore.io.tables.text import first_bytes, open_bytes
 from gpexplore.io.tables.workbooks import ZIP_START

@@ -4,10 +4,10 @@ import re
 
 from gpexplore.io.genotypes.call_codes import MISSING, CallCodes
 from gpexplore.io.genotypes.genotype_file import GenotypeFile, NotGenotypes
-from gpexplore.io.genotypes.grid import Grid, whole_rows
+from gpexplore.io.genotypes.grid import CallGrid, whole_rows
 from gpexplore.io.genotypes.registry import BY_CELLS, FORMATS, Candidate, Format
 from gpexplore.io.genotypes.repeats import merge_repeats
-from gpexplore.io.maps import build_map, parse_positions
+from gpexplore.io.maps.positions import build_map, parse_positions
 from gpexplore.io.tables import column_names
 from gpexplore.io.tables.cells import clean
 from gpexplore.io.tables.headers import extent
@@ -66,7 +66,7 @@ def read_axiom(file: Candidate) -> GenotypeFile:
         for c in samples[:20]
         if c < len(row.cells)
     )
-    grid = Grid(file, ids, bases if in_bases else CallCodes(file.options, COPIES_OF_B), True)
+    grid = CallGrid(file, ids, bases if in_bases else CallCodes(file.options, COPIES_OF_B), True)
     meanings = ({"chrid", "chr", "chromosome"}, {"start", "chromosomestart", "position"}, {"alleleb"}, {"allelea"})
     columns = [column_names.find(names, meaning) for meaning in meanings]
     about: list[list[str]] = [[] for _ in columns]

@@ -6,9 +6,9 @@ import numpy as np
 
 from gpexplore.io.genotypes.call_codes import INVALID, MISSING, CallCodes
 from gpexplore.io.genotypes.genotype_file import GenotypeFile, checked_ids
-from gpexplore.io.genotypes.grid import Grid
+from gpexplore.io.genotypes.grid import CallGrid
 from gpexplore.io.genotypes.registry import BY_LINES, FORMATS, Candidate, Format
-from gpexplore.io.maps import build_map, numbered_markers
+from gpexplore.io.maps.positions import build_map, numbered_markers
 from gpexplore.runtime.errors import UserError
 
 # FImpute puts the number of the chip between the id and the calls.
@@ -30,7 +30,7 @@ def read_strings(file: Candidate) -> GenotypeFile:
     fractional = "." in model
     codes = CallCodes(file.options, None if fractional else FIMPUTE if chip else PLAIN)
     by_byte = np.array([codes[chr(byte)] if chr(byte) in "0123456789" else INVALID for byte in range(128)], np.int8)
-    grid = Grid(file, numbered_markers(len(model) // (4 if fractional else 1)), codes, False)
+    grid = CallGrid(file, numbered_markers(len(model) // (4 if fractional else 1)), codes, False)
     for number, line in enumerate(file.lines(), 1):
         text = line.strip()
         if not (match := _LINE.fullmatch(text)):

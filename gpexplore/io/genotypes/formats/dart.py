@@ -7,10 +7,10 @@ import numpy as np
 from gpexplore.genetics.marker_map import MarkerMap
 from gpexplore.io.genotypes.call_codes import MISSING, CallCodes
 from gpexplore.io.genotypes.genotype_file import GenotypeFile, NotGenotypes
-from gpexplore.io.genotypes.grid import Grid, grid_below
+from gpexplore.io.genotypes.grid import CallGrid, grid_below
 from gpexplore.io.genotypes.registry import BY_CELLS, FORMATS, Candidate, Format
 from gpexplore.io.genotypes.repeats import merge_repeats
-from gpexplore.io.maps import build_map, parse_positions
+from gpexplore.io.maps.positions import build_map, parse_positions
 from gpexplore.io.tables import column_names
 from gpexplore.io.tables.cells import readings
 from gpexplore.io.tables.headers import extent
@@ -99,7 +99,7 @@ def _first_sample(file: Candidate, header: int) -> int:
     return next((column for column in range(start, extent(names)) if holds_calls(column)), start)
 
 
-def _in_two_rows(grid: Grid, about: dict[str, list[str]]) -> bool:
+def _in_two_rows(grid: CallGrid, about: dict[str, list[str]]) -> bool:
     """The reference's row comes first and names no SNP: 100|F|0--8:A>G, then 100|F|0-8:A>G-8:A>G."""
     if "snp" in about and any(about["snp"]):
         is_reference = [not cell or cell == "NA" for cell in about["snp"]]
@@ -115,7 +115,7 @@ def _in_two_rows(grid: Grid, about: dict[str, list[str]]) -> bool:
     return True
 
 
-def _join_rows(grid: Grid) -> None:
+def _join_rows(grid: CallGrid) -> None:
     """Each row scores the presence of one allele. With neither, the fragment is absent and there is no call."""
     joined = []
     for index in range(0, len(grid.rows), 2):
@@ -128,7 +128,7 @@ def _join_rows(grid: Grid) -> None:
     grid.rows, grid.labels, grid.lines = joined, grid.labels[1::2], grid.lines[1::2]
 
 
-def _was_recoded(grid: Grid, stated: list[str]) -> bool:
+def _was_recoded(grid: CallGrid, stated: list[str]) -> bool:
     """Users recode a report to 0/1/2 and keep its columns; its own share of heterozygotes tells."""
     errors = np.zeros(2)
     for row, cell in zip(grid.rows[:2000], stated, strict=False):

@@ -4,13 +4,13 @@ from itertools import chain
 
 from gpexplore.io.genotypes.call_codes import CallCodes
 from gpexplore.io.genotypes.genotype_file import GenotypeFile, checked_ids
-from gpexplore.io.genotypes.grid import Grid
+from gpexplore.io.genotypes.grid import CallGrid
 from gpexplore.io.genotypes.registry import BY_GUESSING, FORMATS, Candidate, Format
 from gpexplore.io.genotypes.table.allele_pairs import join_alleles, paired_names
 from gpexplore.io.genotypes.table.header import find_header, with_names_first
 from gpexplore.io.genotypes.table.layout import find_layout, find_orientation
 from gpexplore.io.genotypes.table.rows import data_rows, drop_statistics
-from gpexplore.io.maps import build_map, table_positions
+from gpexplore.io.maps.positions import build_map, table_positions
 from gpexplore.io.options import MARKERS_IN_ROWS
 from gpexplore.io.tables import column_names
 from gpexplore.io.tables.cells import clean
@@ -28,7 +28,7 @@ def read_table_of_calls(file: Candidate) -> GenotypeFile:
     layout = find_layout(path, names, sample, codes, file.known, options)
     described = [*range(layout.calls.start), *range(layout.calls.stop, len(names))]
     places: dict[int, list[str]] = {i: [] for i in described if column_names.plain(names[i]) in column_names.PLACES}
-    grid = Grid(
+    grid = CallGrid(
         file, names[layout.calls], codes, options.orientation == MARKERS_IN_ROWS if options.orientation else None
     )
     for row in data_rows(rows, chain(body, rest), names, layout, file.known):

@@ -2,9 +2,9 @@
 
 from gpexplore.io.genotypes.call_codes import CallCodes
 from gpexplore.io.genotypes.genotype_file import GenotypeFile, checked_ids
-from gpexplore.io.genotypes.grid import Grid, whole_rows
+from gpexplore.io.genotypes.grid import CallGrid, whole_rows
 from gpexplore.io.genotypes.registry import BY_CELLS, FORMATS, Candidate, Format
-from gpexplore.io.maps import build_map, parse_positions
+from gpexplore.io.maps.positions import build_map, parse_positions
 from gpexplore.io.tables.cells import clean
 from gpexplore.io.tables.headers import extent
 
@@ -29,7 +29,7 @@ def read_hapmap(file: Candidate) -> GenotypeFile:
     calls = slice(LEADING, extent(names))
     ids = checked_ids(file.path, names[calls])
     codes = CallCodes.for_table([row.cells[LEADING:200] for row in rows.sample[header + 1 :]], file.options)
-    grid, chromosomes, positions = Grid(file, ids, codes, True), [], []
+    grid, chromosomes, positions = CallGrid(file, ids, codes, True), [], []
     codes.gaps = True
     for row in whole_rows(rows, rows.after(header), calls.stop):
         cells = row.cells[calls]

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from gpexplore.io.genotypes.call_codes import CallCodes
 from gpexplore.io.genotypes.genotype_file import GenotypeFile
-from gpexplore.io.genotypes.grid import Grid, whole_rows
+from gpexplore.io.genotypes.grid import CallGrid, whole_rows
 from gpexplore.io.genotypes.long_calls import Call, gather
 from gpexplore.io.genotypes.registry import BY_CELLS, FORMATS, Candidate, Format
 from gpexplore.io.genotypes.repeats import merge_repeats
-from gpexplore.io.maps import build_map, parse_positions
+from gpexplore.io.maps.positions import build_map, parse_positions
 from gpexplore.io.tables.cells import clean
 from gpexplore.io.tables.headers import extent
 from gpexplore.io.tables.rows import SPACES
@@ -84,7 +84,7 @@ def _read_matrix(file: Candidate, header: int) -> tuple[GenotypeFile, int]:
     below = rows.sample[header + 1 : header + 2]
     is_short = bool(below and names[0]) and extent(below[0].cells) == extent(names) + 1
     ids = names[not is_short : extent(names)]
-    grid = Grid(file, ids, CallCodes(file.options), True)
+    grid = CallGrid(file, ids, CallCodes(file.options), True)
     for row in whole_rows(rows, rows.after(header), len(ids) + 1):
         cells = row.cells[1 : len(ids) + 1]
         grid.add(row.line, row.cells[0], [cell.partition("|")[0] for cell in cells] if "|" in cells[0] else cells)

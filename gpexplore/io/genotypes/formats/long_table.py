@@ -5,7 +5,7 @@ from gpexplore.io.genotypes.genotype_file import GenotypeFile
 from gpexplore.io.genotypes.grid import whole_rows
 from gpexplore.io.genotypes.long_calls import gather
 from gpexplore.io.genotypes.registry import BY_CELLS, FORMATS, Candidate, Format
-from gpexplore.io.maps import build_map
+from gpexplore.io.maps.positions import build_map
 from gpexplore.io.tables import column_names
 from gpexplore.io.tables.headers import extent
 

@@ -12,7 +12,7 @@ from gpexplore.io.genotypes.genotype_file import GenotypeFile, ids_with_families
 from gpexplore.io.genotypes.grid import grid_below
 from gpexplore.io.genotypes.plink import marker_map
 from gpexplore.io.genotypes.registry import BY_CELLS, FORMATS, Candidate, Format
-from gpexplore.io.maps import build_map
+from gpexplore.io.maps.positions import build_map
 
 RAW = ["fid", "iid", "pat", "mat", "sex", "phenotype"]
 TRAW = ["chr", "snp", "cm", "pos", "counted", "alt"]

@@ -4,9 +4,9 @@ from itertools import chain, islice
 
 from gpexplore.io.genotypes.call_codes import CallCodes
 from gpexplore.io.genotypes.genotype_file import GenotypeFile, checked_ids
-from gpexplore.io.genotypes.grid import Grid
+from gpexplore.io.genotypes.grid import CallGrid
 from gpexplore.io.genotypes.registry import BY_CELLS, FORMATS, Candidate, Format
-from gpexplore.io.maps import build_map, parse_positions
+from gpexplore.io.maps.positions import build_map, parse_positions
 from gpexplore.io.tables.crosses import is_cross, read_cross
 
 # D is "not BB" and C "not AA", which leave the number of copies open.
@@ -33,7 +33,7 @@ def read_rqtl(file: Candidate) -> GenotypeFile:
         codes.highest = 3
     partial = PARTIAL if {"A", "B"} <= spellings else PARTIAL - {"c", "d"}
     codes.missing |= partial
-    grid = Grid(file, cross.names[cross.traits :], codes, False)
+    grid = CallGrid(file, cross.names[cross.traits :], codes, False)
     for row in chain(first, cross.records):
         grid.add(row.line, row.cells[cross.id_column], row.cells[cross.traits :])
     if used := sorted(cell for cell in codes if cell.lower() in partial):

@@ -3,9 +3,9 @@
 from gpexplore.io.files import companion
 from gpexplore.io.genotypes.call_codes import MISSING, CallCodes
 from gpexplore.io.genotypes.genotype_file import GenotypeFile, checked_ids
-from gpexplore.io.genotypes.grid import Grid
+from gpexplore.io.genotypes.grid import CallGrid
 from gpexplore.io.genotypes.registry import BY_BYTES, FORMATS, Candidate, Format
-from gpexplore.io.maps import build_map, parse_positions
+from gpexplore.io.maps.positions import build_map, parse_positions
 from gpexplore.io.tables.cells import clean
 from gpexplore.runtime.errors import UserError
 
@@ -19,7 +19,7 @@ def read_012(file: Candidate) -> GenotypeFile:
     if not sites or any(len(site) != 2 for site in sites):
         raise UserError(f"{pos.name} is damaged: each line needs a chromosome and a position.")
     names, (chromosomes, positions) = [":".join(site) for site in sites], zip(*sites, strict=True)
-    grid = Grid(file, names, CallCodes(file.options, {"0": 0, "1": 1, "2": 2, "-1": MISSING}), False)
+    grid = CallGrid(file, names, CallCodes(file.options, {"0": 0, "1": 1, "2": 2, "-1": MISSING}), False)
     mismatch = UserError(
         f"{file.path.name} does not hold the {len(ids):,} individuals of {indv.name} and the {len(names):,} sites of "
         f"{pos.name}. One of the three files is incomplete or from another set."

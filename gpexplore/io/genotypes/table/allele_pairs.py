@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from gpexplore.io.genotypes.call_codes import MISSING
-from gpexplore.io.genotypes.grid import Grid
+from gpexplore.io.genotypes.grid import CallGrid
 from gpexplore.runtime.errors import UserError
 
 _ENDINGS = [
@@ -34,7 +34,7 @@ def paired_names(names: list[str]) -> list[str] | None:
     return None
 
 
-def join_alleles(grid: Grid, markers: list[str]) -> bool:
+def join_alleles(grid: CallGrid, markers: list[str]) -> bool:
     """Make one call of each two cells, unless they are whole calls after all."""
     rows, codes = grid.rows, grid.codes
     pairs = list(zip(rows[::2], rows[1::2], strict=True)) if grid.by_marker else [(r[::2], r[1::2]) for r in rows]

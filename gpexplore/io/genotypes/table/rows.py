@@ -6,7 +6,7 @@ import numpy as np
 
 from gpexplore.io.genotypes.call_codes import mostly_fractions
 from gpexplore.io.genotypes.genotype_file import NotGenotypes
-from gpexplore.io.genotypes.grid import Grid
+from gpexplore.io.genotypes.grid import CallGrid
 from gpexplore.io.genotypes.table.layout import EDGE, TableLayout
 from gpexplore.io.tables import column_names
 from gpexplore.io.tables.cells import clean
@@ -15,7 +15,7 @@ from gpexplore.io.tables.rows import Row, Rows
 from gpexplore.io.wording import counted, examples
 
 
-def drop_statistics(grid: Grid) -> None:
+def drop_statistics(grid: CallGrid) -> None:
     """Below whole calls, closing rows of fractions summarise the columns, whatever they are called."""
     file, end = grid.file, len(grid.rows)
     if not end:

@@ -20,7 +20,7 @@ def unit_matrices(traits: int) -> Floats:
     return units
 
 
-class Equations:
+class TraitEquations:
     """`covariances` holds each layer's Σ and then Σ_e.
 
     The work is done on canonical traits, among which Σ_e and the widest layer's Σ are both diagonal. Random effects

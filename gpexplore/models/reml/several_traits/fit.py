@@ -8,7 +8,7 @@ from scipy import sparse
 from gpexplore.models.effects import Effect
 from gpexplore.models.fit import ERROR, Fit, StandardErrors
 from gpexplore.models.records import Records, Training, dense
-from gpexplore.models.reml.several_traits.equations import Equations, unit_matrices
+from gpexplore.models.reml.several_traits.equations import TraitEquations, unit_matrices
 from gpexplore.models.reml.several_traits.rotation import MAX_EQUATIONS, Layer, rotate_records
 from gpexplore.models.reml.several_traits.search import Optimum, maximise
 from gpexplore.runtime.arrays import Floats, Ints, blocks
@@ -170,7 +170,7 @@ def _levels_of(effect: Effect, records: Records, chosen: Ints) -> _Levels:
     return _Levels(effect, individual, within, Layer(incidence, kernel))
 
 
-def _by_coefficient(at: Equations, by_unknown: Floats, n_fixed: int) -> Floats:
+def _by_coefficient(at: TraitEquations, by_unknown: Floats, n_fixed: int) -> Floats:
     """Traits × fixed effects, with NaN where a trait's records cannot tell an effect from the others."""
     column = at.data.free_column - at.data.spectra.shape[1]
     is_fixed, found = column < n_fixed, np.full((len(at.canonical), n_fixed), np.nan)
@@ -195,7 +195,7 @@ def _standard_changes(optimum: Optimum) -> Floats:
     return np.einsum("jpk,pab->kjab", axes, entries)
 
 
-def _unsteadiness(at: Equations, changes: Floats, terms: list[_Levels], n: int) -> Floats:
+def _unsteadiness(at: TraitEquations, changes: Floats, terms: list[_Levels], n: int) -> Floats:
     """The covariance that the estimates' errors give the predictions, by the delta method (Kackar and Harville)."""
     total = np.zeros(at.canonical.shape)
     for change in changes:
@@ -227,7 +227,7 @@ def _covariance_errors(
     return np.linalg.norm(moved, axis=0), np.linalg.norm(h2, axis=0), np.linalg.norm(correlation, axis=0)
 
 
-def _explained(at: Equations, terms: list[_Levels], n: int) -> tuple[Floats, Floats]:
+def _explained(at: TraitEquations, terms: list[_Levels], n: int) -> tuple[Floats, Floats]:
     genetic = [
         (j, term, kernel) for j, term in enumerate(terms) if term.effect.is_genetic and (kernel := term.effect.kernel)
     ]

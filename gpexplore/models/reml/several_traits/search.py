@@ -11,7 +11,7 @@ from scipy.linalg import block_diag
 
 from gpexplore.compiled.lapack import solve_with_cholesky
 from gpexplore.compiled.tridiagonal import MAX_RATIO
-from gpexplore.models.reml.several_traits.equations import Equations, unit_matrices
+from gpexplore.models.reml.several_traits.equations import TraitEquations, unit_matrices
 from gpexplore.models.reml.several_traits.rotation import Rotated
 from gpexplore.runtime.arrays import Floats
 from gpexplore.runtime.job import checkpoint
@@ -26,7 +26,7 @@ NEGLIGIBLE = 1e-7
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
-    equations: Equations
+    equations: TraitEquations
     information: Floats
     converged: bool
 
@@ -35,13 +35,13 @@ def maximise(data: Rotated, start: Floats) -> Optimum:
     """Traits should have about unit variance; `start` holds a positive definite Σ for each layer and the error."""
     floor = np.zeros_like(start)
     floor[-1] = np.eye(start.shape[1]) / MAX_RATIO
-    at = Equations(data, start)
+    at = TraitEquations(data, start)
     for _ in range(MAX_ROUNDS):
         checkpoint("Fitting the traits together")
         slope, information = at.slope_and_information()
         step, promise = _step_in_cone(at.covariances - floor, slope, information)
         for halvings in range(1 if promise < ENOUGH else MAX_HALVINGS):
-            tried = Equations(data, _tidied(at.covariances + step / 2**halvings - floor) + floor)
+            tried = TraitEquations(data, _tidied(at.covariances + step / 2**halvings - floor) + floor)
             if tried.log_likelihood >= at.log_likelihood:
                 at = tried
                 break

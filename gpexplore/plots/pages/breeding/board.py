@@ -15,7 +15,7 @@ from gpexplore.scenario.base import SettingSet
 from gpexplore.scenario.declare import DISPLAY, choice, text
 from gpexplore.scenario.programme import optimises
 from gpexplore.simulation.breeding.criteria import CRITERIA
-from gpexplore.studies.breeding.comparison import Comparison
+from gpexplore.studies.breeding.comparison import StrategyComparison
 from gpexplore.studies.genome_size import with_genome_size
 
 ABOUT_GAIN = (
@@ -105,7 +105,7 @@ class BreedingBoard(Board):
             raise UserError("A pin on this page must be a breeding programme.", "pins")
         self.scenarios = [self.scenario.replace(select_on=name) for name in schemes]
         focus = schemes.index(self.options["focus"]) if self.options["focus"] in schemes else 0
-        self.comparison = Comparison(self.scenarios, focus, self.pins, self.options["against"] == "years")
+        self.comparison = StrategyComparison(self.scenarios, focus, self.pins, self.options["against"] == "years")
         self.jobs = [*self.scenarios, *self.pins, *(course.scenario for course in self.comparison.frontier.values())]
 
     @classmethod

@@ -8,13 +8,13 @@ from gpexplore.plots.chart.palette import AMBER, FAINT, INK, MUTED, PAPER, SLATE
 from gpexplore.plots.chart.series import legend_above
 from gpexplore.plots.chart.wording import so_far
 from gpexplore.plots.pages.breeding.courses import series_of, time_axis, unfinished, until_the_end
-from gpexplore.studies.breeding.comparison import FRONTIER_REPLICATES, Comparison, Course
+from gpexplore.studies.breeding.comparison import FRONTIER_REPLICATES, Course, StrategyComparison
 from gpexplore.studies.estimates import estimate
 
 VARIANCE_TITLE, ALLELES_TITLE, FRONTIER_TITLE = "Variance", "Good alleles", "Gain against inbreeding"
 
 
-def variance_chart(comparison: Comparison, results: Results) -> Chart | None:
+def variance_chart(comparison: StrategyComparison, results: Results) -> Chart | None:
     focus = comparison.focus
     lines = [until_the_end(comparison, focus, results, measure) for measure in ("var_a", "var_genic")]
     if not lines[0]:
@@ -40,7 +40,7 @@ def variance_chart(comparison: Comparison, results: Results) -> Chart | None:
     return Chart(VARIANCE_TITLE, reading, time_axis(comparison), y, marks, table)
 
 
-def alleles_chart(comparison: Comparison, results: Results) -> Chart | None:
+def alleles_chart(comparison: StrategyComparison, results: Results) -> Chart | None:
     focus = comparison.focus
     if not (histories := focus.histories(results)):
         return None
@@ -70,7 +70,7 @@ def alleles_chart(comparison: Comparison, results: Results) -> Chart | None:
     return Chart(ALLELES_TITLE, reading, time_axis(comparison), _shares("Frequency", 1), marks, table)
 
 
-def frontier_chart(comparison: Comparison, results: Results) -> Chart | None:
+def frontier_chart(comparison: StrategyComparison, results: Results) -> Chart | None:
     def point(course: Course) -> tuple[float, float] | None:
         """Every point rests on the same replicates."""
         found = [course.at(results, measure, comparison.end) for measure in ("inbreeding", "gain")]

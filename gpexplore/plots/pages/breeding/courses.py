@@ -12,7 +12,7 @@ from gpexplore.plots.chart.series import EndLabel, Series, end_labels, estimate_
 from gpexplore.plots.chart.wording import differences, not_apart, so_far, without_verdict
 from gpexplore.scenario import Scenario
 from gpexplore.simulation.breeding.criteria import CRITERIA
-from gpexplore.studies.breeding.comparison import Comparison, Course
+from gpexplore.studies.breeding.comparison import Course, StrategyComparison
 from gpexplore.studies.estimates import Estimate, clearly_above, estimate
 
 GAIN_TITLE, ACCURACY_TITLE, INBREEDING_TITLE = "Genetic gain", "Accuracy", "Inbreeding"
@@ -24,12 +24,14 @@ def series_of(select_on: str) -> Series:
     return Series.numbered(CRITERIA[select_on].label, CRITERIA[select_on].order - 1)
 
 
-def time_axis(comparison: Comparison, count: int = 4) -> Axis:
+def time_axis(comparison: StrategyComparison, count: int = 4) -> Axis:
     label = "Years" if comparison.in_years else "Cycles"
     return linear_axis(label, 0, comparison.end, min(count, max(1, int(comparison.end))), pad=0.015)
 
 
-def until_the_end(comparison: Comparison, course: Course, results: Results, measure: str) -> dict[float, Estimate]:
+def until_the_end(
+    comparison: StrategyComparison, course: Course, results: Results, measure: str
+) -> dict[float, Estimate]:
     """A cycle that runs past the end is cut there."""
     line = course.line(results, measure)
     kept = {time: found for time, found in line.items() if time <= comparison.end}
@@ -43,7 +45,7 @@ def unfinished(courses: Iterable[Course], results: Results) -> str:
     return so_far((course.finished(results) for course in listed), listed[0].scenario)
 
 
-def gain_chart(comparison: Comparison, results: Results) -> Chart | None:
+def gain_chart(comparison: StrategyComparison, results: Results) -> Chart | None:
     lines = _lines(comparison, results, "gain")
     if not (histories := comparison.focus.histories(results).values()):
         return None
@@ -74,7 +76,7 @@ def gain_chart(comparison: Comparison, results: Results) -> Chart | None:
     return Chart(GAIN_TITLE, reading, time_axis(comparison, 7), y, marks, _table(comparison, lines, "gain"))
 
 
-def accuracy_chart(comparison: Comparison, results: Results) -> Chart | None:
+def accuracy_chart(comparison: StrategyComparison, results: Results) -> Chart | None:
     if not (lines := _lines(comparison, results, "accuracy")):
         return None
     y = axis_around("Accuracy", [[0, 1], [found.mean for line in lines.values() for found in line.values()]], 3, 0.02)
@@ -96,7 +98,7 @@ def accuracy_chart(comparison: Comparison, results: Results) -> Chart | None:
     )
 
 
-def inbreeding_chart(comparison: Comparison, results: Results) -> Chart | None:
+def inbreeding_chart(comparison: StrategyComparison, results: Results) -> Chart | None:
     if not (lines := _lines(comparison, results, "inbreeding")):
         return None
     ends = {name: line[max(line)].mean for name, line in lines.items()}
@@ -114,7 +116,7 @@ def inbreeding_chart(comparison: Comparison, results: Results) -> Chart | None:
     )
 
 
-def lead_headline(comparison: Comparison, results: Results) -> Sentence | None:
+def lead_headline(comparison: StrategyComparison, results: Results) -> Sentence | None:
     """The lead is judged a third of the way through and at the end: times fixed before the result is seen."""
     breeders = [course for course in comparison.courses if not CRITERIA[course.scenario.select_on].knows_truth]
     courses = breeders if len(breeders) > 1 else comparison.courses
@@ -180,7 +182,7 @@ def _price(leader: Course, rival: Course, results: Results, end: float) -> Sente
     return [" The lead has cost ", one, " of the diversity, against ", other, "."]
 
 
-def _mean_value(comparison: Comparison, results: Results) -> dict[float, Estimate]:
+def _mean_value(comparison: StrategyComparison, results: Results) -> dict[float, Estimate]:
     """Of the scheme in detail, where dominance or epistasis parts it from the mean breeding value."""
     value, gain = (until_the_end(comparison, comparison.focus, results, name) for name in ("mean_value", "gain"))
     return value if any(abs(value[time].mean - gain[time].mean) > 0.05 for time in value) else {}
@@ -194,7 +196,7 @@ def _capital(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
-def _lines(comparison: Comparison, results: Results, measure: str) -> dict[str, dict[float, Estimate]]:
+def _lines(comparison: StrategyComparison, results: Results, measure: str) -> dict[str, dict[float, Estimate]]:
     found = {each.scenario.select_on: until_the_end(comparison, each, results, measure) for each in comparison.courses}
     return {name: line for name, line in found.items() if line}
 
@@ -208,7 +210,7 @@ def _end_labels(lines: dict[str, dict[float, Estimate]]) -> list[EndLabel]:
     return [EndLabel(line[max(line)].mean, CRITERIA[name].label, series_of(name).color) for name, line in lines.items()]
 
 
-def _breeders_equation(comparison: Comparison, response: float, highest: float) -> list[Mark]:
+def _breeders_equation(comparison: StrategyComparison, response: float, highest: float) -> list[Mark]:
     """The first cycle's i·r·σ, repeated at the scheme's average pace as if nothing wore out."""
     if not response > 0.01:
         return []
@@ -219,7 +221,9 @@ def _breeders_equation(comparison: Comparison, response: float, highest: float) 
     return [Line(x, y, INK, 1.4, "dashed", name="Breeder's equation"), label]
 
 
-def _table(comparison: Comparison, lines: dict[str, dict[float, Estimate]], measure: str) -> list[dict[str, object]]:
+def _table(
+    comparison: StrategyComparison, lines: dict[str, dict[float, Estimate]], measure: str
+) -> list[dict[str, object]]:
     unit = "year" if comparison.in_years else "cycle"
     return [
         {"select_on": name, unit: time, measure: found.mean, "se": found.se}

@@ -5,7 +5,7 @@ import numpy as np
 from gpexplore.plots.chart import Sentence, Span
 from gpexplore.plots.pages.by_hand.grid import (
     INVERSE_DIGITS,
-    Grid,
+    Worked,
     WorkedTopic,
     Working,
     animal_names,
@@ -60,7 +60,9 @@ def animal_sheet(herd: Herd, h2: float, matrix: str) -> WorkedTopic:
     formula += f"\nreliability = 1 − λ × error ÷ {symbol}(i,i)"
     grids = [
         _animal_system(solved, equations),
-        Grid("S", "Solutions", formula, names, ["value", "error", "reliability"], table, result, results=[solved.mean]),
+        Worked(
+            "S", "Solutions", formula, names, ["value", "error", "reliability"], table, result, results=[solved.mean]
+        ),
         _inverse_grid("C", ["mean", *names], equations.left),
         *([] if is_singular else [_inverse_grid(symbol, names, k)]),
         *_source_grids(herd, solved),
@@ -139,8 +141,8 @@ def marker_sheet(herd: Herd, h2: float, matrix: str) -> WorkedTopic:
     shrunk = genomic.related.among(solved.recorded) + solved.shrinkage * np.eye(len(recorded))
     both = np.column_stack([summed, solved.values])
     grids = [
-        Grid("C", "The markers' equations", formula, unknowns, [*unknowns, SIDE], system, entry, results=[penalty]),
-        Grid(
+        Worked("C", "The markers' equations", formula, unknowns, [*unknowns, SIDE], system, entry, results=[penalty]),
+        Worked(
             "β",
             "Marker effects",
             "β = C⁻¹ × right\nthe mean is {}",
@@ -150,7 +152,7 @@ def marker_sheet(herd: Herd, h2: float, matrix: str) -> WorkedTopic:
             effect,
             results=[solved.mean],
         ),
-        Grid(
+        Worked(
             "S", "Breeding values, two ways", "Zβ = G (G + λI)⁻¹ (y − mean)", names, ["SNP-BLUP", "G-BLUP"], both, value
         ),
         _inverse_grid("C", unknowns, equations.left),
@@ -171,7 +173,7 @@ def marker_sheet(herd: Herd, h2: float, matrix: str) -> WorkedTopic:
     return WorkedTopic(headline, grids, values | {"gap": gap, "mean": solved.mean})
 
 
-def _animal_system(solved: Solved, equations: Equations) -> Grid:
+def _animal_system(solved: Solved, equations: Equations) -> Worked:
     symbol, names, k = solved.related.symbol, animal_names(solved.related.members), solved.related.matrix
     counts, totals, recorded = (
         solved.incidence.sum(axis=0),
@@ -210,7 +212,7 @@ def _animal_system(solved: Solved, equations: Equations) -> Grid:
     block = f"{symbol}W′W + λI" if equations.inverse_of_k is None else f"W′W + λ{symbol}⁻¹"
     formula = f"C × [mean, values] = right, with {block} for the animals\nW′W counts records; λ = (1 − h²) ÷ h² = {{}}"
     rows = ["mean", *names]
-    return Grid(
+    return Worked(
         "C", "The mixed-model equations", formula, rows, [*rows, SIDE], system, entry, results=[solved.shrinkage]
     )
 
@@ -223,7 +225,7 @@ def _solution(what: str, row: int, value: float, equations: Equations, names: li
     return f"{what} = {working} = {short(value)}", sources
 
 
-def _inverse_grid(of: str, names: list[str], matrix: Floats, source: str = "") -> Grid:
+def _inverse_grid(of: str, names: list[str], matrix: Floats, source: str = "") -> Worked:
     """`source` is the grid to light, where the matrix has none of its own."""
     key, inverse = f"{of}⁻¹", np.linalg.inv(matrix)
 
@@ -232,10 +234,10 @@ def _inverse_grid(of: str, names: list[str], matrix: Floats, source: str = "") -
         sources = [cell for name in names for cell in (f"{key}.{names[i]}.{name}", f"{source or of}.{name}.{names[j]}")]
         return f"Found by elimination. To check it, its row times a column of {of}: {check}", sources
 
-    return Grid(key, f"{key}, the inverse", f"{key} × {of} = I", names, names, inverse, work, asked=False)
+    return Worked(key, f"{key}, the inverse", f"{key} × {of} = I", names, names, inverse, work, asked=False)
 
 
-def _source_grids(herd: Herd, solved: Solved) -> list[Grid]:
+def _source_grids(herd: Herd, solved: Solved) -> list[Worked]:
     related, names = solved.related, animal_names(solved.related.members)
 
     def work(i: int, j: int) -> Working:
@@ -244,7 +246,7 @@ def _source_grids(herd: Herd, solved: Solved) -> list[Grid]:
     if related.symbol == "A":
         return [a_grid(herd, asked=False)]
     return [
-        Grid(
+        Worked(
             related.symbol, f"{related.symbol}, the relationships", "", names, names, related.matrix, work, False, True
         )
     ]

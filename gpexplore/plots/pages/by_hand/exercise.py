@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gpexplore.plots.pages.by_hand.grid import INVERSE_DIGITS, Grid, WorkedTopic
+from gpexplore.plots.pages.by_hand.grid import INVERSE_DIGITS, Worked, WorkedTopic
 from gpexplore.plots.pages.by_hand.topics import TOPICS, ByHandOptions
 from gpexplore.plots.render.documents import render
 from gpexplore.studies.by_hand.herd import Herd
@@ -17,7 +17,7 @@ class Exercise:
     title: str
     herd: Herd
     h2: float
-    tasks: Sequence[tuple[str, WorkedTopic, list[Grid]]]
+    tasks: Sequence[tuple[str, WorkedTopic, list[Worked]]]
 
 
 def exercise_of(options: ByHandOptions) -> Exercise:

@@ -16,7 +16,7 @@ DIGITS, INVERSE_DIGITS = 3, 6
 
 
 @dataclass(frozen=True)
-class Cell:
+class WorkedCell:
     name: str
     text: str
     working: str
@@ -25,7 +25,7 @@ class Cell:
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class Worked:
     """`work` takes a row and a column. `results` fill the formula's braces.
 
     An `asked` grid is left blank in an exercise, and so are its results.
@@ -49,15 +49,15 @@ class Grid:
     def numbers(self) -> np.ndarray:
         return np.reshape(np.asarray(self.values, float), (len(self.rows), len(self.columns)))
 
-    def cells(self, digits: int = DIGITS) -> list[list[Cell]]:
+    def cells(self, digits: int = DIGITS) -> list[list[WorkedCell]]:
         values = self.numbers
         largest = np.nanmax(np.abs(values), initial=1e-9) if self.shaded else np.inf
 
-        def cell(i: int, j: int) -> Cell:
+        def cell(i: int, j: int) -> WorkedCell:
             working, sources = self.work(i, j)
             shade = round(float(np.nan_to_num(values[i, j] / largest)), 2)
             name = f"{self.key}.{self.rows[i]}.{self.columns[j]}"
-            return Cell(name, short(values[i, j], digits), working, "|".join(dict.fromkeys(sources)), shade)
+            return WorkedCell(name, short(values[i, j], digits), working, "|".join(dict.fromkeys(sources)), shade)
 
         return [[cell(i, j) for j in range(len(self.columns))] for i in range(len(self.rows))]
 
@@ -74,7 +74,7 @@ class WorkedTopic:
     """One topic, worked out. `values` are the numbers that a lesson may quote."""
 
     headline: Sentence
-    grids: Sequence[Grid]
+    grids: Sequence[Worked]
     values: dict[str, float]
     remark: str = ""
     chart: Chart | None = None

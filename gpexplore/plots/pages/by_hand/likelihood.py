@@ -5,7 +5,7 @@ import numpy as np
 from gpexplore.plots.chart import Chart, Dots, Line, Mark, Sentence, Span, Text, axis_around, linear_axis, number
 from gpexplore.plots.chart.palette import MUTED
 from gpexplore.plots.chart.series import Series
-from gpexplore.plots.pages.by_hand.grid import Grid, WorkedTopic, Working, factor, short
+from gpexplore.plots.pages.by_hand.grid import Worked, WorkedTopic, Working, factor, short
 from gpexplore.studies.by_hand.herd import Herd
 from gpexplore.studies.by_hand.matrices import MATRICES
 from gpexplore.studies.by_hand.solutions import likeliest_h2, likelihoods
@@ -49,7 +49,7 @@ def likelihood_sheet(herd: Herd, h2: float, matrix: str) -> WorkedTopic:
 
     table = [[row.variance, row.log_determinants, row.value] for row in rows]
     formula = f"V = h² {related.symbol} + (1 − h²) I, and N records\nlog L = −½ [(N−1) log variance + log det + (N−1)]"
-    grid = Grid("L", "At a few values of h²", formula, names, ["variance", "log det", "log L"], table, work)
+    grid = Worked("L", "At a few values of h²", formula, names, ["variance", "log det", "log L"], table, work)
     color, floor = Series.of_model("add").color, peak.value - DROP
     marks: list[Mark] = [
         Line([0, 1], [floor, floor], MUTED, 1.5, "dashed", name="95% limit"),

@@ -5,7 +5,7 @@ import numpy as np
 from gpexplore.genetics.relatives import BLEND
 from gpexplore.plots.chart import Sentence, Span
 from gpexplore.plots.pages.by_hand.grid import (
-    Grid,
+    Worked,
     WorkedTopic,
     Working,
     animal_names,
@@ -19,7 +19,7 @@ from gpexplore.studies.by_hand.matrices import Genomic, expected_relationships, 
 from gpexplore.studies.by_hand.solutions import solve
 
 
-def a_grid(herd: Herd, asked: bool = True) -> Grid:
+def a_grid(herd: Herd, asked: bool = True) -> Worked:
     matrix, order, names = expected_relationships(herd).matrix, herd.ancestors_first(), animal_names(range(herd.n))
 
     def work(i: int, j: int) -> Working:
@@ -46,10 +46,10 @@ def a_grid(herd: Herd, asked: bool = True) -> Grid:
         )
 
     formula = "A(i,j) = ½ [A(i, sire of j) + A(i, dam of j)]\nA(j,j) = 1 + ½ A(sire, dam)"
-    return Grid("A", "A, from the pedigree", formula, names, names, matrix, work, asked, shaded=True)
+    return Worked("A", "A, from the pedigree", formula, names, names, matrix, work, asked, shaded=True)
 
 
-def z_grids(genomic: Genomic, asked: bool = True) -> list[Grid]:
+def z_grids(genomic: Genomic, asked: bool = True) -> list[Worked]:
     genotypes, animals = genomic.genotypes, animal_names(genomic.related.members)
     calls, p, markers = genotypes.calls(), genotypes.frequency, marker_names(genotypes.m)
     table = np.array([p, 2 * p * (1 - p)])
@@ -69,12 +69,12 @@ def z_grids(genomic: Genomic, asked: bool = True) -> list[Grid]:
 
     formula, rows = "p = copies ÷ 2n\nk = Σ 2p(1−p) = {}", ["p", "2p(1−p)"]
     return [
-        Grid("p", "Allele frequencies", formula, rows, markers, table, frequency, asked, results=[genomic.divisor]),
-        Grid("Z", "Z, the centred calls", "Z = calls − 2p", animals, markers, genotypes.centred().T, centred, asked),
+        Worked("p", "Allele frequencies", formula, rows, markers, table, frequency, asked, results=[genomic.divisor]),
+        Worked("Z", "Z, the centred calls", "Z = calls − 2p", animals, markers, genotypes.centred().T, centred, asked),
     ]
 
 
-def g_grid(genomic: Genomic, asked: bool = True) -> Grid:
+def g_grid(genomic: Genomic, asked: bool = True) -> Worked:
     z, matrix, animals = genomic.genotypes.centred().T, genomic.related.matrix, animal_names(genomic.related.members)
     markers = marker_names(z.shape[1])
 
@@ -83,7 +83,7 @@ def g_grid(genomic: Genomic, asked: bool = True) -> Grid:
         sources = [f"{start}.{m}" for start in (f"Z.{animals[i]}", f"Z.{animals[j]}", "p.2p(1−p)") for m in markers]
         return f"G({animals[i]},{animals[j]}) = {working}", sources
 
-    return Grid("G", "G, from the markers", "G = ZZ′ ÷ k", animals, animals, matrix, work, asked, shaded=True)
+    return Worked("G", "G, from the markers", "G = ZZ′ ÷ k", animals, animals, matrix, work, asked, shaded=True)
 
 
 def pedigree_sheet(herd: Herd, h2: float, matrix: str) -> WorkedTopic:
@@ -160,8 +160,8 @@ def single_step_sheet(herd: Herd, h2: float, matrix: str) -> WorkedTopic:
 
     scaling = f"G* = {1 - BLEND} (α + βG) + {BLEND} A\n"
     scaling += f"α = {short(step.shift)} and β = {short(step.stretch)} give G the means of A"
-    final = Grid("H", "H, from both", "H = A + J (G* − A) J′", all_names, all_names, h, joint, shaded=True)
-    borrowed = Grid(
+    final = Worked("H", "H, from both", "H = A + J (G* − A) J′", all_names, all_names, h, joint, shaded=True)
+    borrowed = Worked(
         "J",
         "J, the ungenotyped on the genotyped",
         "J = A(other, typed) A(typed)⁻¹",
@@ -174,7 +174,7 @@ def single_step_sheet(herd: Herd, h2: float, matrix: str) -> WorkedTopic:
     grids = [
         final,
         *[borrowed] * bool(others),
-        Grid("G*", "G*, on the pedigree's scale", scaling, names, names, blended, blend, shaded=True),
+        Worked("G*", "G*, on the pedigree's scale", scaling, names, names, blended, blend, shaded=True),
         a_grid(herd, asked=False),
         g_grid(genomic, asked=False),
         *z_grids(genomic, asked=False),
@@ -203,7 +203,7 @@ def _descends(herd: Herd, animal: int, ancestor: int) -> bool:
     return any(parent == ancestor or _descends(herd, parent, ancestor) for parent in herd.parents(animal))
 
 
-def _entries(grid: Grid) -> dict[str, float]:
+def _entries(grid: Worked) -> dict[str, float]:
     return {
         f"{grid.key}{row}_{column}": float(value)
         for row, values in zip(grid.rows, grid.numbers, strict=True)

@@ -24,7 +24,7 @@ from gpexplore.plots.chart import (
 from gpexplore.plots.chart.palette import INK, SLATE, VERMILION
 from gpexplore.plots.chart.series import Series
 from gpexplore.runtime.arrays import Array, Floats, Ints
-from gpexplore.studies.explore.genotype_summary import Linkage, PcaPoints, Spread, some_individuals
+from gpexplore.studies.explore.genotype_summary import LdSummary, PcaPoints, Spread, some_individuals
 
 LD_TITLE, SPREAD_TITLE, PCA_TITLE = "LD decay", "Relatedness (GRM)", "Population structure (PCA)"
 NO_MARKERS = "No marker was selected."
@@ -41,7 +41,7 @@ def distance_unit(morgans: float, in_cm: bool) -> tuple[str, float]:
     return unit, BP_PER_MORGAN / size
 
 
-def ld_chart(linkage: Linkage, with_fit: bool = False) -> Chart:
+def ld_chart(linkage: LdSummary, with_fit: bool = False) -> Chart:
     decay = linkage.decay
     if not len(decay.r2):
         return message_chart(

@@ -3,7 +3,7 @@
 import json
 
 from gpexplore.genetics.grm import GRMS
-from gpexplore.io.outputs import csv_text
+from gpexplore.io.results.outputs import csv_text
 from gpexplore.io.wording import listed
 from gpexplore.models.association import SCANS
 from gpexplore.pipeline.provenance import Origin

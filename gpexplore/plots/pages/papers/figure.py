@@ -7,7 +7,7 @@ from string import ascii_lowercase
 
 import pandas as pd
 
-from gpexplore.io.outputs import csv_text
+from gpexplore.io.results.outputs import csv_text
 from gpexplore.plots.chart import Chart, Sentence, Span, Table, message_chart
 from gpexplore.plots.chart.palette import GREEN, MUTED, VERMILION
 from gpexplore.plots.chart.series import with_error
@@ -17,7 +17,7 @@ from gpexplore.studies.estimates import Estimate
 from gpexplore.studies.papers.catalogue import heading
 from gpexplore.studies.papers.cells import Rows
 from gpexplore.studies.papers.claims import Finding, Verdict
-from gpexplore.studies.papers.figure import Panel, Picture
+from gpexplore.studies.papers.figure import Panel, PicturePanel
 from gpexplore.studies.papers.reproduction import Reproduction
 
 VERDICTS_TITLE = "Published beside ours"
@@ -89,7 +89,7 @@ def file_content(reproduction: Reproduction, ending: str) -> bytes:
     return figure_bytes(drawn, ending[1:], heading(reproduction.figure), footer)
 
 
-def _content(panel: Panel | Picture, rows: Rows) -> Chart | Table:
+def _content(panel: Panel | PicturePanel, rows: Rows) -> Chart | Table:
     if isinstance(panel, Panel):
         return _PANELS[panel.kind](panel, rows)
     row = rows.get((panel.cell, 0))

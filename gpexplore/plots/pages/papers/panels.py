@@ -31,11 +31,11 @@ from gpexplore.plots.chart.series import (
 )
 from gpexplore.studies.estimates import Estimate
 from gpexplore.studies.papers.cells import Rows
-from gpexplore.studies.papers.figure import Panel, Picture, Place
+from gpexplore.studies.papers.figure import Panel, PicturePanel, Place
 from gpexplore.studies.papers.reproduction import panel_records
 
 
-def on_one_axis(all_panels: Sequence[Panel | Picture], rows: Rows) -> list[Panel | Picture]:
+def on_one_axis(all_panels: Sequence[Panel | PicturePanel], rows: Rows) -> list[Panel | PicturePanel]:
     """Curves of one measure are read against each other, so their panels get the height of the tallest."""
     curves = [panel for panel in all_panels if isinstance(panel, Panel) and panel.kind == "lines"]
     tops: dict[str, float] = {}

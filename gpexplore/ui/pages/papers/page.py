@@ -14,7 +14,7 @@ from gpexplore.scenario.sources import Source
 from gpexplore.studies.papers.catalogue import FIGURES, PAPERS, figures_named
 from gpexplore.studies.papers.cells import Part, Row, batches
 from gpexplore.studies.papers.claims import SIMILAR
-from gpexplore.studies.papers.figure import Design, Figure, Live, Panel
+from gpexplore.studies.papers.figure import Figure, FigureDesign, Live, Panel
 from gpexplore.studies.papers.reproduction import Reproduction, check_fits, parts_of
 from gpexplore.studies.papers.scales import QUICK, SCALES
 from gpexplore.ui.components import markup
@@ -25,7 +25,7 @@ from gpexplore.ui.page import Page, page_layout
 from gpexplore.ui.pages.papers.figure_picker import FigureChoices, FigurePicker
 from gpexplore.ui.server.hosting import HOSTING
 from gpexplore.ui.session import Fields, Session
-from gpexplore.ui.view import Text, View
+from gpexplore.ui.view import LinkText, View
 
 ABOUT_PANEL = (
     "Recomputed here from ordinary scenarios, by the same steps as on the other pages. Bands and whiskers are one "
@@ -50,11 +50,11 @@ PANEL_ROW_PIXELS = 250
 class PapersPage(Page):
     key, title, order = "papers", "Papers", 7
     waiting = "Preparing…"
-    setting_set, option_set, texts = NoOptions, FigureChoices, (Text("run"),)
+    setting_set, option_set, texts = NoOptions, FigureChoices, (LinkText("run"),)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._design: Design | None = None
+        self._design: FigureDesign | None = None
         self._live: Live | None = None
         self._cards: list[Card] = []
         self._grid = column(flex=3)
@@ -128,7 +128,7 @@ class PapersPage(Page):
         else:
             self._draw()
 
-    def _lay_out(self, design: Design) -> None:
+    def _lay_out(self, design: FigureDesign) -> None:
         count = len(design.panels)
         self._cards += [Card(self.session, f"Panel {k + 1}", ABOUT_PANEL) for k in range(len(self._cards), count)]
         for spare in self._cards[count:]:
@@ -217,7 +217,7 @@ class PapersPage(Page):
         self._set_started(False)
 
 
-def _prepare(figure: Figure, scale: str) -> tuple[Design, Live]:
+def _prepare(figure: Figure, scale: str) -> tuple[FigureDesign, Live]:
     """A task of its own, as it may read data. The live scenario is always the quick one, which a page can follow."""
     if HOSTING.shared and scale != QUICK.name:
         raise UserError("This shared server computes the quick size only. Run gpexplore reproduce on your own machine.")

@@ -10,7 +10,7 @@ from gpexplore.pipeline.columns import COLUMN_OPTIONS, Columns
 from gpexplore.pipeline.nesting import NESTED
 from gpexplore.scenario.values import as_text
 from gpexplore.studies.prediction.overview import Overview
-from gpexplore.ui.view import Text, View
+from gpexplore.ui.view import LinkText, View
 
 READING = {option.name: option.metadata for option in fields(ReadOptions)}
 NAMING_COLUMNS = [name for name, about in COLUMN_OPTIONS.items() if about.takes in ("column", "columns")]
@@ -22,12 +22,12 @@ def _check(make: Any, name: str, value: str) -> None:
 
 TEXTS = (
     # It names a data set that the session or the package knows of, and is never a path.
-    Text("data"),
+    LinkText("data"),
     *(
-        Text(name, about.takes in ("columns", "weights"), name.removesuffix("s"), partial(_check, Columns.of, name))
+        LinkText(name, about.takes in ("columns", "weights"), name.removesuffix("s"), partial(_check, Columns.of, name))
         for name, about in COLUMN_OPTIONS.items()
     ),
-    *(Text(name, check=partial(_check, ReadOptions, name)) for name in READING),
+    *(LinkText(name, check=partial(_check, ReadOptions, name)) for name in READING),
 )
 
 

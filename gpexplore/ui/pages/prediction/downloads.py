@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gpexplore.io.outputs import csv_text, workbook_bytes
+from gpexplore.io.results.outputs import csv_text, workbook_bytes
 from gpexplore.plots.pages.prediction.report import report_html
 from gpexplore.runtime.errors import UserError
 from gpexplore.studies.prediction.decisions import model_from

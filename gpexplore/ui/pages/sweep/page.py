@@ -36,7 +36,7 @@ from gpexplore.ui.places import News
 from gpexplore.ui.server.hosting import HOSTING
 from gpexplore.ui.session import Fields, Session
 from gpexplore.ui.settings_page import SettingsPage
-from gpexplore.ui.view import POPULATION_CHOICES, UPLOADED, NotLoaded, Text, View, query_text
+from gpexplore.ui.view import POPULATION_CHOICES, UPLOADED, LinkText, NotLoaded, View, query_text
 
 ABOUT = (
     "A sweep runs every combination of the chosen values; each combination is a cell. A cell's result is the mean "
@@ -64,7 +64,7 @@ class SweepsPage(SettingsPage):
 
     key, title, order = "sweeps", "Sweeps", 6
     waiting = "Planning…"
-    option_set, texts = SweepOptions, tuple(map(Text, VARY_FIELDS))
+    option_set, texts = SweepOptions, tuple(map(LinkText, VARY_FIELDS))
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any, ClassVar
 
-from gpexplore.io.outputs import csv_text
+from gpexplore.io.results.outputs import csv_text
 from gpexplore.pipeline.columns import Columns
 from gpexplore.pipeline.tasks import Plan, Results
 from gpexplore.plots.pages.prediction import crosses

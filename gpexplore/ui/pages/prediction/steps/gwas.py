@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from gpexplore.io.outputs import csv_text
+from gpexplore.io.results.outputs import csv_text
 from gpexplore.io.wording import shortened
 from gpexplore.models.association import SCANS
 from gpexplore.pipeline.columns import SCAN_OPTIONS, Columns

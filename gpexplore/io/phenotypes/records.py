@@ -9,7 +9,7 @@ import numpy as np
 
 from gpexplore.io.families import Families, ids_among
 from gpexplore.io.options import ReadOptions, listed_codes
-from gpexplore.io.phenotype_layouts import phenotype_table, widened
+from gpexplore.io.phenotypes.layouts import phenotype_table, widened
 from gpexplore.io.tables import column_names
 from gpexplore.io.tables.cells import MISSING_CODES, MISSING_LABELS, MISSING_NUMBERS, is_number, readings
 from gpexplore.io.tables.headers import counts_rows

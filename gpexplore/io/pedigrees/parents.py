@@ -12,8 +12,8 @@ import numpy as np
 
 from gpexplore.io.families import Families, ids_among
 from gpexplore.io.options import ReadOptions
-from gpexplore.io.pedigree_columns import UNKNOWN_PARENTS, pedigree_columns
-from gpexplore.io.renumbered_pedigrees import without_renumbering
+from gpexplore.io.pedigrees.columns import UNKNOWN_PARENTS, pedigree_columns
+from gpexplore.io.pedigrees.renumbered import without_renumbering
 from gpexplore.io.tables import column_names
 from gpexplore.io.tables.rows import read_rows
 from gpexplore.io.tables.table import TextTable, read_table

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gpexplore.io.phenotypes import Phenotypes
+from gpexplore.io.phenotypes.records import Phenotypes
 from gpexplore.io.tables.cells import is_number, readings
 from gpexplore.io.wording import counted, listed
 from gpexplore.runtime.errors import UserError

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from gpexplore.io.locks import exclusive
-from gpexplore.io.outputs import csv_text
-from gpexplore.io.unlisted_results import UNLISTED
+from gpexplore.io.results.locks import exclusive
+from gpexplore.io.results.outputs import csv_text
+from gpexplore.io.results.unlisted import UNLISTED
 from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.messages import option
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from gpexplore.genetics.genotypes import Genotypes
 from gpexplore.genetics.marker_map import MarkerMap
-from gpexplore.io.maps import marker_names, named_by_position, text_array
+from gpexplore.io.maps.positions import marker_names, named_by_position, text_array
 from gpexplore.io.wording import counted, examples
 from gpexplore.runtime.arrays import Bools, Floats, Ints
 from gpexplore.runtime.errors import UserError

@@ -10,10 +10,10 @@ import numpy as np
 from gpexplore.genetics.genotypes import BLOCK_CELLS, Genotypes
 from gpexplore.genetics.marker_map import MarkerMap
 from gpexplore.io import limits
-from gpexplore.io.alignment import align, names_alleles
 from gpexplore.io.families import ids_of_pairs
+from gpexplore.io.genotypes.alignment import align, names_alleles
 from gpexplore.io.genotypes.genotype_file import MOST_ERRORS, GenotypeFile
-from gpexplore.io.maps import build_map, marker_names, named_by_position, numbered_markers
+from gpexplore.io.maps.positions import build_map, marker_names, named_by_position, numbered_markers
 from gpexplore.io.wording import counted, examples
 from gpexplore.runtime.arrays import Floats, blocks
 from gpexplore.runtime.errors import UserError

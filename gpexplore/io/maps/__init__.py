@@ -1,0 +1,1 @@
+"""Marker maps. Start at `positions`."""

@@ -1,0 +1,1 @@
+"""Pedigree files. Start at `parents`."""

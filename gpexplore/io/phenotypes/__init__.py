@@ -1,0 +1,1 @@
+"""Phenotype files. Start at `records`."""
