@@ -15,9 +15,9 @@ from gpexplore import __version__
 from gpexplore.cli import commands
 from gpexplore.cli.plugins import add_plugins
 from gpexplore.cli.terminal import spell_out_missing_signs
-from gpexplore.runtime import accelerate
 from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.messages import in_a_command, worded
+from gpexplore.runtime.start_up import tune_process
 
 COMMANDS = {
     module.name: import_module(f"{commands.__name__}.{module.name}") for module in iter_modules(commands.__path__)
@@ -74,7 +74,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words.insert(0, "serve")
     spell_out_missing_signs()
-    os.environ.update(accelerate.ONE_THREAD)
+    if arguments is None:
+        tune_process()
     try:
         options = build_parser().parse_args(words)
         status = COMMANDS[options.command].main(options) or 0

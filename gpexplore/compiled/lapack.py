@@ -6,17 +6,22 @@ from contextlib import suppress
 from functools import cache
 
 import numpy as np
-from numba.extending import get_cython_function_address
 
 from gpexplore.runtime.arrays import Array, Floats, Ints
+from gpexplore.runtime.scipy_lapack import cython_lapack
 
 # A C-ordered symmetric matrix is its own Fortran-ordered transpose: LAPACK's lower triangle is our upper.
 _LOWER = b"L"
+_capsule_name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))
+_capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
 
 
 @cache
 def _routine(name: str, arguments: int) -> Callable[..., None]:
-    address = get_cython_function_address("scipy.linalg.cython_lapack", name)
+    capsule = cython_lapack().__pyx_capi__[name]
+    address = _capsule_pointer(capsule, _capsule_name(capsule))
     return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * arguments)(address)
 
 

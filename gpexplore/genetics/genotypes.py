@@ -79,7 +79,6 @@ class Genotypes:
     @classmethod
     def from_calls(cls, calls: Iterable[Array], marker_map: MarkerMap | None = None, ploidy: int = 2) -> "Genotypes":
         """Build from blocks of markers × individuals, from 0 to the ploidy or NaN for missing, as they stream in."""
-        meanings = (HOMOZYGOUS, HETEROZYGOUS, MISSING)
         parts: list[Array] = []
         for block in calls:
             n = block.shape[1]
@@ -91,6 +90,12 @@ class Genotypes:
             values = np.array([2, 1, np.nan], np.float32)
             floats = [part if part.ndim == 2 else _plane_totals(part, values, n) for part in parts]
             return cls.from_dosages(np.concatenate(floats), marker_map, ploidy)
+        return cls.from_all_planes(parts, n, marker_map)
+
+    @classmethod
+    def from_all_planes(cls, parts: list[Words], n: int, marker_map: MarkerMap) -> "Genotypes":
+        """From blocks of markers with a plane for each of these meanings, of which only those in use are kept."""
+        meanings = (HOMOZYGOUS, HETEROZYGOUS, MISSING)
         used = [0] + [plane for plane in (1, 2) if any(part[:, plane].any() for part in parts)]
         bits = np.concatenate([part[:, used] for part in parts])
         return cls.from_bits(bits, tuple(meanings[plane] for plane in used), n, marker_map)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from gpexplore.genetics.kernel import Covariance
 from gpexplore.runtime.arrays import Floats, Ints
@@ -42,7 +42,9 @@ class _General(_AmongCrosses):
 
     def times_rows(self, rows: Floats) -> Floats:
         shape = self.n, len(self.among_lines)
-        incidence = sum(sparse.csr_array((np.ones(self.n), (np.arange(self.n), side)), shape) for side in self.parents)
+        incidence = sum(
+            scipy.sparse.csr_array((np.ones(self.n), (np.arange(self.n), side)), shape) for side in self.parents
+        )
         return ((rows @ incidence) @ self.among_lines)[..., self.parents].mean(axis=-2)
 
     def diagonal(self) -> Floats:

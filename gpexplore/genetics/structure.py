@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy
-from scipy.sparse.linalg import LinearOperator, eigsh
 
 from gpexplore.genetics.kernel import Kernel
 from gpexplore.runtime.arrays import Bools, Floats, Ints
@@ -15,6 +14,8 @@ PURE_SHARE = 0.8
 RESTARTS = 10
 # Individuals drawn for each new centre of a start, of whom the best is taken.
 CANDIDATES = 5
+# The change in the mean distance to a centre at which k-means stops.
+SETTLED = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +31,8 @@ def principal_components(kernel: Kernel, count: int) -> Components:
     if n <= max(200, 4 * count) or len(kernel.square) <= count:
         values, vectors = np.linalg.eigh(kernel.dense())
     else:
-        operator = LinearOperator((n, n), matvec=kernel.times, dtype=np.float64)
-        values, vectors = eigsh(operator, count, which="LA", v0=np.cos(np.arange(n)), tol=1e-10)
+        operator = scipy.sparse.linalg.LinearOperator((n, n), matvec=kernel.times, dtype=np.float64)
+        values, vectors = scipy.sparse.linalg.eigsh(operator, count, which="LA", v0=np.cos(np.arange(n)), tol=1e-10)
     leading = np.argsort(-values)[:count]
     values = np.where(values[leading] > 1e-9, values[leading], 0)
     scores = vectors[:, leading] * np.sqrt(values)
@@ -45,9 +46,27 @@ def cluster_individuals(components: Components, *, clusters: int, seed: int) -> 
     rng = generator(seed, Stream.CLUSTERS)
     # Sorted, so that the order of the individuals does not decide where the search starts.
     points = components.scores[np.argsort(components.scores[:, 0])]
-    found = (scipy.cluster.vq.kmeans(points, _spread_centres(points, clusters, rng))[0] for _ in range(RESTARTS))
-    centres = min(found, key=lambda centres: np.sum(scipy.cluster.vq.vq(points, centres)[1] ** 2))
-    return scipy.cluster.vq.vq(components.scores, centres[np.argsort(centres[:, 0])])[0].astype(np.int64)
+    found = (settled_centres(points, _spread_centres(points, clusters, rng)) for _ in range(RESTARTS))
+    centres = min(found, key=lambda centres: _squared_distances(centres, points).min(axis=0).sum())
+    return _squared_distances(centres[np.argsort(centres[:, 0])], components.scores).argmin(axis=0)
+
+
+def settled_centres(points: Floats, centres: Floats) -> Floats:
+    """Lloyd's algorithm, less any centre that loses all its points. SciPy's takes longer to import than a fit takes."""
+    before = np.inf
+    while True:
+        squares = _squared_distances(centres, points)
+        nearest, distance = squares.argmin(axis=0), np.sqrt(squares.min(axis=0)).mean()
+        members = nearest == np.flatnonzero(np.bincount(nearest))[:, None]
+        centres = members @ points / members.sum(axis=1, keepdims=True)
+        if abs(before - distance) <= SETTLED:
+            return centres
+        before = distance
+
+
+def _squared_distances(centres: Floats, points: Floats) -> Floats:
+    differences = centres[:, :, None] - np.ascontiguousarray(points.T)
+    return np.einsum("ikj,ikj->ij", differences, differences)
 
 
 def between_clusters(components: Components, cluster: Ints) -> Bools:
@@ -63,10 +82,10 @@ def between_clusters(components: Components, cluster: Ints) -> Bools:
 def _spread_centres(points: Floats, count: int, rng: np.random.Generator) -> Floats:
     """Greedy k-means++ (Arthur and Vassilvitskii 2007). Starts drawn uniformly tend to miss small clusters."""
     chosen = [rng.integers(len(points))]
-    nearest = scipy.spatial.distance.cdist(points[chosen], points, "sqeuclidean")[0]
+    nearest = _squared_distances(points[chosen], points)[0]
     while len(chosen) < count and nearest.max() > 1e-12:
         candidates = rng.choice(len(points), CANDIDATES, p=nearest / nearest.sum())
-        remaining = np.minimum(nearest, scipy.spatial.distance.cdist(points[candidates], points, "sqeuclidean"))
+        remaining = np.minimum(nearest, _squared_distances(points[candidates], points))
         best = remaining.sum(axis=1).argmin()
         chosen.append(candidates[best])
         nearest = remaining[best]

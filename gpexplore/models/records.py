@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from gpexplore.compiled.lapack import pivoted_root
 from gpexplore.runtime.arrays import Array, Floats, Ints, deviations
@@ -18,13 +18,13 @@ INDIVIDUAL = "individual"
 # Designs with more elements than this, which only a factor of many levels gives, are held as sparse arrays.
 MAX_DENSE_DESIGN = 500_000
 
-Design: TypeAlias = Floats | sparse.csr_array
+Design: TypeAlias = "Floats | scipy.sparse.csr_array"
 
 
 def side_by_side(*designs: Design) -> Design:
     rows, columns = designs[0].shape[0], sum(each.shape[1] for each in designs)
     if columns > 100 and rows * columns > MAX_DENSE_DESIGN:
-        return sparse.hstack([sparse.csr_array(each) for each in designs], format="csr")
+        return scipy.sparse.hstack([scipy.sparse.csr_array(each) for each in designs], format="csr")
     return np.hstack([dense(each) for each in designs])
 
 
@@ -200,8 +200,8 @@ def _split_dense(fixed: Floats, root_weights: Floats, row: Ints) -> tuple[Floats
 
 def _split_sparse(fixed: Design, root_weights: Floats, row: Ints) -> tuple[Floats, Floats, _Within]:
     """The variation within cells comes from cross-products, so the factor's columns are never held."""
-    fixed = sparse.csr_array(fixed)
-    means = sparse.csr_array((_directions(root_weights, row), (row, np.arange(len(row))))) @ fixed
+    fixed = scipy.sparse.csr_array(fixed)
+    means = scipy.sparse.csr_array((_directions(root_weights, row), (row, np.arange(len(row))))) @ fixed
     total = fixed.T @ fixed
     root, leading, inverse = pivoted_root(dense(total - means.T @ means), total.diagonal().max())
     return dense(means), root, _Within(fixed[:, leading], inverse)

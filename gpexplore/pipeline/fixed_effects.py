@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from gpexplore.io.wording import counted
 from gpexplore.models.records import Design, rank_of, side_by_side
@@ -58,7 +58,7 @@ def design_of(
                     f"Give it to {option('random')} instead.",
                     "covariates",
                 )
-            added = sparse.csr_array((np.ones(size), (np.arange(size), column.codes)))[:, 1:]
+            added = scipy.sparse.csr_array((np.ones(size), (np.arange(size), column.codes)))[:, 1:]
             named = [FixedEffect(name, level) for level in column.names[1:]]
             note = f"Fitted {name} as a factor with {counted(count, 'level')}."
         else:

@@ -8,12 +8,12 @@ from contextvars import copy_context
 from functools import cache
 from typing import Any, TypeVar
 
-import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the limit below reaches it)
 from threadpoolctl import OpenBLASController, ThreadpoolController
 
 from gpexplore.runtime import accelerate
 from gpexplore.runtime.job import checkpoint
 from gpexplore.runtime.machine import usable_cores
+from gpexplore.runtime.scipy_lapack import cython_lapack
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -60,6 +60,7 @@ def spread(
 
 @cache
 def _blas() -> ThreadpoolController:
+    cython_lapack()  # loads SciPy's own BLAS, so that the limit reaches it
     return ThreadpoolController()
 
 

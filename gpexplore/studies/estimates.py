@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
-from scipy.special import fdtrc, stdtrit
+import scipy
 
 from gpexplore.runtime.arrays import Floats
 
@@ -32,7 +32,11 @@ class Estimate:
 
     def margin_among(self, comparisons: int) -> float:
         """Widened (Bonferroni) where any one of several could stand out by chance."""
-        return float(stdtrit(self.count - 1, 1 - 0.025 / comparisons) * self.se) if self.count > 1 else np.inf
+        return (
+            float(scipy.special.stdtrit(self.count - 1, 1 - 0.025 / comparisons) * self.se)
+            if self.count > 1
+            else np.inf
+        )
 
     @property
     def can_be_judged(self) -> bool:
@@ -78,7 +82,7 @@ def any_differ(values: Floats) -> bool:
     means, freedom = centred.mean(axis=1), (groups - 1) * (replicates - 1)
     between = replicates * (means**2).sum() / (groups - 1)
     noise = ((centred - means[:, None]) ** 2).sum() / freedom
-    return bool(fdtrc(groups - 1, freedom, between / noise) < 0.01 if noise else between)
+    return bool(scipy.special.fdtrc(groups - 1, freedom, between / noise) < 0.01 if noise else between)
 
 
 def clearly_above(first: Mapping[K, float], second: Mapping[K, float], comparisons: int = 1) -> bool:

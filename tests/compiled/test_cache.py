@@ -1,6 +1,8 @@
-"""Also fails if numba stops reading the private attribute that holds a kernel's cache."""
+"""Also fails if numba changes the private names through which a kernel's cache is chosen and read."""
 
 import errno
+import subprocess
+import sys
 
 import numba
 import pytest
@@ -40,3 +42,14 @@ def test_kernels_run_where_nothing_can_be_written(monkeypatch, owner, name):
 
     monkeypatch.setattr(owner, name, refuse)
     assert [is_read_from_the_cache(), is_read_from_the_cache()] == [False, False]
+
+
+def test_a_new_process_runs_cached_kernels_without_the_compilers_registries():
+    script = """
+import sys
+from gpexplore import Scenario, run
+print(run(Scenario(n=40, thin_to=100, replicates=1)).r[0], "numba.np.linalg" in sys.modules)
+"""
+    command = [sys.executable, "-c", script]
+    first, second = (subprocess.run(command, check=True, capture_output=True).stdout.split() for _ in range(2))
+    assert second == [first[0], b"False"]

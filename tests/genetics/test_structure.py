@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 from naive_matrices import linked_calls, normalised, packed, raw_matrix
+from scipy.cluster.vq import kmeans
 
 from gpexplore.genetics.grm import relationship_kernel
 from gpexplore.genetics.grm.weighted import vanraden
-from gpexplore.genetics.structure import between_clusters, cluster_individuals, principal_components
+from gpexplore.genetics.structure import between_clusters, cluster_individuals, principal_components, settled_centres
 
 
 def components_of(calls, count):
@@ -51,3 +52,11 @@ def test_the_admixed_lie_between_the_clusters():
     found = components_of(diverged(ancestry), 2)
     admixed = between_clusters(found, cluster_individuals(found, clusters=3, seed=1))
     assert np.array_equal(admixed, ancestry.max(axis=1) < 1)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_centres_settle_where_scipys_do(seed):
+    rng = np.random.default_rng(seed)
+    points = rng.normal(size=(300, 4)) + rng.integers(3, size=(300, 1))
+    start = np.vstack([points[:5], np.full(4, 100.0)])  # the last attracts nobody
+    np.testing.assert_allclose(settled_centres(points, start), kmeans(points, start)[0], atol=1e-12)

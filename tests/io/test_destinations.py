@@ -3,12 +3,12 @@ import os
 import threading
 from pathlib import Path
 
+import openpyxl
 import pandas as pd
 import pytest
 
 from gpexplore.io.results.destinations import ResultFolder, ResultTable
 from gpexplore.io.results.locks import exclusive
-from gpexplore.io.results.outputs import workbook_bytes
 from gpexplore.runtime.errors import UserError
 
 FIRST = {"a.csv": b"1", "b.xlsx": b"1", "c.csv": b"1"}
@@ -122,9 +122,11 @@ def test_a_lock_has_one_holder_and_leaves_no_file(tmp_path, any_file_system):
 
 
 def test_a_folder_of_the_first_release_is_known_by_its_files(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.title = "Predictions"
+    book.save(tmp_path / "predictions.xlsx")
     earlier = {
         "predictions.csv": b"id,phenotype,predicted,reliability,rank\na,1,1,1,1\n",
-        "predictions.xlsx": workbook_bytes(pd.DataFrame({"id": ["a"]}), "Predictions"),
         "pairs.csv": b"marker_a,marker_b,abs_t\n",
         "marker_effects.csv": b"marker,effect\n",
     }

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cho_solve_banded, cholesky_banded
+import scipy
 
 from gpexplore.compiled.banded import substitute_forward
 from gpexplore.genetics.genotypes import Genotypes
@@ -29,7 +29,7 @@ class Banded:
 
     def weigh(self, by_marker: Floats) -> Floats:
         sd = np.sqrt(self.genotypes.variance)
-        return cho_solve_banded((self.factor, True), by_marker / sd) / sd
+        return scipy.linalg.cho_solve_banded((self.factor, True), by_marker / sd) / sd
 
     def _whitened(self) -> Iterator[Floats]:
         solved = np.zeros((0, self.genotypes.n))
@@ -50,4 +50,4 @@ def mahalanobis(genotypes: Genotypes) -> Metric:
     lags = np.arange(1, TAPER)[:, None]
     band = np.vstack([np.ones(distinct.m), 0.5 * (1 - lags / TAPER) * neighbour_correlations(distinct, TAPER - 1)])
     # S is half a tapered correlation matrix plus half of I, so its eigenvalues are at least ½.
-    return Banded(distinct, cholesky_banded(band, lower=True) if distinct.m else band)
+    return Banded(distinct, scipy.linalg.cholesky_banded(band, lower=True) if distinct.m else band)

@@ -62,8 +62,12 @@ def pack_calls(path: Path, blocks: Iterable[Array], ploidy: int = 2) -> Genotype
     filled = (block for block in blocks if len(block))
     first = next(filled, None)
     if first is None:
-        raise UserError(f"{path.name} holds no biallelic markers.")
+        raise no_markers(path)
     return Genotypes.from_calls(chain([first], filled), ploidy=ploidy)
+
+
+def no_markers(path: Path) -> UserError:
+    return UserError(f"{path.name} holds no biallelic markers.")
 
 
 def note_multi_allelic(names: Sequence[str], notes: list[str]) -> None:

@@ -16,25 +16,20 @@ def csv_text(table: pd.DataFrame, header: bool = True) -> str:
 
 def workbook_bytes(table: pd.DataFrame, sheet_name: str) -> bytes:
     """Every text goes in a text cell, exactly as typed."""
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from xlsxwriter import Workbook
 
-    workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet(sheet_name)
-    sheet.freeze_panes = "A2"
-    sheet.column_dimensions["A"].width = 24
-
-    def cell(value: object) -> object:
-        if not isinstance(value, str):
-            return None if pd.isna(value) else value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(lambda found: f"_x{ord(found[0]):04X}_", value))
-        text.data_type, text.number_format = "s", "@"
-        return text
-
-    for row in [table.columns, *table.itertuples(index=False)]:
-        sheet.append([cell(value) for value in row])
-    workbook.save(buffer := BytesIO())
+    with Workbook(buffer := BytesIO(), {"in_memory": True, "nan_inf_to_errors": True}) as workbook:
+        sheet, as_text = workbook.add_worksheet(sheet_name), workbook.add_format({"num_format": "@"})
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, 0, 24)
+        for column, (name, values) in enumerate(table.items()):
+            for row, value in enumerate([name, *values.tolist()]):
+                if isinstance(value, str) and value.startswith("<r>"):  # which write_string would take for XML
+                    sheet.write_rich_string(row, column, *value[:2], value[2:], as_text)
+                elif isinstance(value, str):
+                    sheet.write_string(row, column, value, as_text)
+                elif not pd.isna(value):
+                    sheet.write(row, column, value)
     return buffer.getvalue()
 
 

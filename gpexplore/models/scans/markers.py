@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaln, chdtri, hyp2f1, log_ndtr, ndtri, ndtri_exp, stdtr, stdtrit
+import scipy
 
 from gpexplore.compiled.bits import plane_sums
 from gpexplore.genetics.genotypes import Genotypes, pack
@@ -36,9 +36,13 @@ class Scan:
         if not len(size):
             return Quantiles(size, size, math.nan)
         ranks = np.unique(np.geomspace(1, len(size), 300).round().astype(np.int64))
-        median = ndtri_exp(-np.log(10) * minus_log10_p(np.median(size, keepdims=True), self.dof)[0] - np.log(2))
+        median = scipy.special.ndtri_exp(
+            -np.log(10) * minus_log10_p(np.median(size, keepdims=True), self.dof)[0] - np.log(2)
+        )
         expected = -np.log10((ranks - 0.5) / len(size))
-        return Quantiles(expected, minus_log10_p(size[ranks - 1], self.dof), float(median**2 / chdtri(1, 0.5)))
+        return Quantiles(
+            expected, minus_log10_p(size[ranks - 1], self.dof), float(median**2 / scipy.special.chdtri(1, 0.5))
+        )
 
     def best(self, count: int) -> Ints:
         """The `count` markers with the largest |t|, ties going by position, in genome order."""
@@ -50,19 +54,29 @@ class Scan:
 
     def passing(self, p_threshold: float) -> Ints:
         # Where the quantile overflows, SciPy gives an infinity of the wrong sign.
-        limit = ndtri(p_threshold / 2) if math.isinf(self.dof) else stdtrit(self.dof, p_threshold / 2)
+        limit = (
+            scipy.special.ndtri(p_threshold / 2)
+            if math.isinf(self.dof)
+            else scipy.special.stdtrit(self.dof, p_threshold / 2)
+        )
         return np.flatnonzero(np.abs(self.t) > abs(limit))
 
 
 def minus_log10_p(t: Floats, dof: float) -> Floats:
     """The two-sided P-value on the scale of a Manhattan plot, past the point where P underflows."""
     if math.isinf(dof):
-        return -(np.log(2) + log_ndtr(-np.abs(t))) / np.log(10) + 0.0
-    p = 2 * stdtr(dof, -np.abs(t))
+        return -(np.log(2) + scipy.special.log_ndtr(-np.abs(t))) / np.log(10) + 0.0
+    p = 2 * scipy.special.stdtr(dof, -np.abs(t))
     tiny = p < 1e-290
     log_p = np.log(np.where(tiny, 1, p))
     a, x = dof / 2, dof / (dof + t[tiny] ** 2)
-    log_p[tiny] = a * np.log(x) + 0.5 * np.log1p(-x) - np.log(a) - betaln(a, 0.5) + np.log(hyp2f1(a + 0.5, 1, a + 1, x))
+    log_p[tiny] = (
+        a * np.log(x)
+        + 0.5 * np.log1p(-x)
+        - np.log(a)
+        - scipy.special.betaln(a, 0.5)
+        + np.log(scipy.special.hyp2f1(a + 0.5, 1, a + 1, x))
+    )
     return -log_p / np.log(10)
 
 

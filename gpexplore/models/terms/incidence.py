@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import lsqr
+import scipy
 
 from gpexplore.genetics.hybrids import Crosses, general_combining, specific_combining
 from gpexplore.genetics.kernel import Covariance
@@ -75,8 +74,8 @@ def gca_by_parent(crosses: Crosses, values: Floats, sides: tuple[int, ...]) -> F
     """Each line's part in the values that a GCA term gives the crosses; 0 for a line on neither of its sides."""
     rows = np.tile(np.arange(len(crosses)), len(sides))
     shape = len(crosses), crosses.parents.max() + 1
-    incidence = sparse.csr_array((np.ones(len(rows)), (rows, crosses.parents[list(sides)].ravel())), shape)
-    return lsqr(incidence, values, atol=1e-14, btol=1e-14, iter_lim=10 * shape[1])[0]
+    incidence = scipy.sparse.csr_array((np.ones(len(rows)), (rows, crosses.parents[list(sides)].ravel())), shape)
+    return scipy.sparse.linalg.lsqr(incidence, values, atol=1e-14, btol=1e-14, iter_lim=10 * shape[1])[0]
 
 
 def _kernel(term: Term, fold: Fold) -> Step[Covariance]:

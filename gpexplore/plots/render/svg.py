@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 import numpy as np
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from gpexplore.plots.chart import Axis, Band, Boxes, Chart, Dots, Heat, Line, Text
 from gpexplore.plots.chart.palette import GRID, MUTED, Look
@@ -64,8 +64,9 @@ def inline_svg(chart: Chart, width: int, height: int) -> Markup:
         for piece in filter(str.strip, re.split(r"\S*nan\S*", points(row))):  # NaN breaks a line
             parts.append(_tag("polyline", points=piece.strip(), fill="none", opacity=row["alpha"], **style))
     dots = layer_columns(chart, Dots, Look())
-    circle = Markup('<circle cx="{}" cy="{}" r="{}" fill="{}" opacity="{}"><title>{}</title></circle>')
-    parts += map(circle.format, x(dots["x"]), y(dots["y"]), dots["size"] / 2, dots["color"], dots["alpha"], dots["tip"])
+    circle = '<circle cx="{}" cy="{}" r="{}" fill="{}" opacity="{}"><title>{}</title></circle>'
+    texts = map(escape, dots["color"]), map(escape, dots["alpha"]), map(escape, dots["tip"])
+    parts.append(Markup("".join(map(circle.format, x(dots["x"]), y(dots["y"]), dots["size"] / 2, *texts))))
     for row in rows(Text):
         anchor = x(row["x"]) + row["dx"], y(row["y"]) - row["dy"], row["align"], row["baseline"]
         weight = "bold" if row["style"] == "bold" else "normal"
@@ -88,8 +89,8 @@ def _along(axis: Axis, values: Any) -> Any:
 
 
 def _tag(name: str, content: str = "", **attributes: object) -> Markup:
-    listed = Markup().join(Markup(' {}="{}"').format(key.replace("_", "-"), value) for key, value in attributes.items())
-    return Markup("<{0}{1}>{2}</{0}>").format(name, listed, content)
+    listed = "".join(f' {key.replace("_", "-")}="{escape(value)}"' for key, value in attributes.items())
+    return Markup(f"<{name}{listed}>{escape(content)}</{name}>")
 
 
 def _label(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy
 
 from gpexplore.genetics.genotypes import BLOCK_CELLS, Genotypes
 from gpexplore.genetics.marker_map import MarkerMap
@@ -35,8 +35,8 @@ from gpexplore.simulation.populations.registry import POPULATIONS, Population, P
 def unlinked(replicate: int, *, n: int, inbred: bool, n_loci: int, causal_maf: float, seed: int) -> Population:
     """Loci without LD, whose frequencies follow the neutral spectrum above the causal MAF."""
     rng = generator(seed, Stream.POPULATION)
-    edge = logit(max(causal_maf, 0.5 / n))
-    frequency = expit(rng.uniform(edge, -edge, n_loci))[:, None]
+    edge = scipy.special.logit(max(causal_maf, 0.5 / n))
+    frequency = scipy.special.expit(rng.uniform(edge, -edge, n_loci))[:, None]
 
     def calls() -> Iterator[Array]:
         for block in blocks(n_loci, BLOCK_CELLS // n):

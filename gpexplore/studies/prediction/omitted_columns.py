@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import fdtrc
+import scipy
 
 from gpexplore.io.phenotypes.records import Phenotypes
 from gpexplore.io.tables.column_names import in_words
@@ -129,7 +129,11 @@ def _ranked(
         left = float(y @ projector_at(effects, solution.ratios, wider).apply(y[None])[0]) / wider.dof
         gain, extra = 1 - left / solution.residual_variance, base.dof - wider.dof
         f_ratio = 1 + gain * base.dof / extra / max(1 - gain, 1e-12)
-        if gain >= NOTABLE_SHARE and f_ratio >= MIN_F_RATIO and fdtrc(extra, wider.dof, f_ratio) < SIGNIFICANCE:
+        if (
+            gain >= NOTABLE_SHARE
+            and f_ratio >= MIN_F_RATIO
+            and scipy.special.fdtrc(extra, wider.dof, f_ratio) < SIGNIFICANCE
+        ):
             found.append((gain, name, share))
     return [(name, share) for _, name, share in sorted(found, reverse=True)]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+import scipy
 
 from gpexplore.runtime.arrays import Floats
 from gpexplore.runtime.errors import UserError
@@ -122,7 +122,7 @@ def outlook_of(learning: Learning) -> Outlook:
     if not learning.random_folds:
         error = np.fmax(error, last.se / (1 - level**2))
     height = np.arctanh(level)
-    margin = ndtri((1 + LEVEL) / 2) * np.hypot(error * shape, height * shape_error)
+    margin = scipy.special.ndtri((1 + LEVEL) / 2) * np.hypot(error * shape, height * shape_error)
     low, expected, high = np.tanh([height * shape - margin, height * shape, height * shape + margin])
     # No curve passes what REML's h² and its error allow, unless the observed one already has.
     allowed = float(potential.limits[np.searchsorted(support.cumsum(), (1 + LEVEL) / 2)])

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
+import scipy
 
 from gpexplore.models.scores import HeldOut
 from gpexplore.runtime.arrays import Bools, Floats
@@ -30,7 +30,7 @@ def two_valued_summary(values: Floats, found: list[HeldOut], summary: dict[str, 
 
 def liability_factor(share: float) -> float:
     """K(1 − K)/z², with z the normal density at K's quantile."""
-    return float(share * (1 - share) * 2 * np.pi * np.exp(ndtri(share) ** 2))
+    return float(share * (1 - share) * 2 * np.pi * np.exp(scipy.special.ndtri(share) ** 2))
 
 
 def area_under_curve(predicted: Floats, ones: Bools) -> float:

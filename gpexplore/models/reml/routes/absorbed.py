@@ -7,7 +7,7 @@ RKR′ in that basis, and P = M + Q(H_Q⁻¹ − I)Q′.
 import math
 from dataclasses import dataclass
 
-from scipy import sparse
+import scipy
 
 from gpexplore.compiled.lapack import pivoted_root
 from gpexplore.models.effects import Effect
@@ -40,7 +40,7 @@ class Absorbed(Route):
         return _Projection(self, Cholesky.of(len(self.inverse_root), terms, self.blocks))
 
 
-def _root(incidence: sparse.csr_array, basis: Floats) -> tuple[Floats, Ints, Floats]:
+def _root(incidence: "scipy.sparse.csr_array", basis: Floats) -> tuple[Floats, Ints, Floats]:
     cross, on_fixed = (incidence.T @ incidence).toarray(order="C"), incidence.T @ basis
     size = cross.diagonal().max()
     cross -= on_fixed @ on_fixed.T

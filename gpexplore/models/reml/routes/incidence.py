@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from gpexplore.models.effects import Effect
 from gpexplore.models.records import INDIVIDUAL, Training
@@ -28,7 +28,7 @@ def width(effects: tuple[Effect, ...], training: Training) -> int:
 class Incidence:
     """The terms on one factor share its columns of W."""
 
-    matrix: sparse.csr_array
+    matrix: "scipy.sparse.csr_array"
     columns: dict[int, slice]  # by the term's place
     kernels: dict[int, Floats]  # among those columns; absent for independent levels
 
@@ -38,12 +38,12 @@ def incidence_of(effects: tuple[Effect, ...], training: Training) -> Incidence:
     parts, spans, start = [], {}, 0
     for factor, used in levels.items():
         places = rows, np.searchsorted(used, training.codes(factor)[rows])
-        parts.append(sparse.csr_array((training.loading[rows], places), (len(training.loading), len(used))))
+        parts.append(scipy.sparse.csr_array((training.loading[rows], places), (len(training.loading), len(used))))
         spans[factor], start = slice(start, start + len(used)), start + len(used)
     terms = {index: effect for index, effect in enumerate(effects) if not is_interaction(effect)}
     individuals = levels.get(INDIVIDUAL, rows[:0])
     return Incidence(
-        sparse.hstack(parts, format="csr"),
+        scipy.sparse.hstack(parts, format="csr"),
         {index: spans[effect.within or INDIVIDUAL] for index, effect in terms.items()},
         {index: effect.kernel.between(individuals, individuals) for index, effect in terms.items() if effect.kernel},
     )

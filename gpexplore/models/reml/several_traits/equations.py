@@ -4,7 +4,7 @@ from functools import cached_property
 from itertools import combinations_with_replacement
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from gpexplore.compiled.lapack import cholesky_in_place, invert_cholesky_in_place, solve_with_cholesky
 from gpexplore.genetics.kernel import mirror_upper
@@ -97,7 +97,7 @@ class TraitEquations:
         solution = solve_with_cholesky(self.factor, self._right_sides(response[:, None]))[0]
         return solution, response - np.array([solution @ each for each in self.loadings]) @ self.data.columns.T
 
-    def _loadings(self) -> list[sparse.csr_array]:
+    def _loadings(self) -> "list[scipy.sparse.csr_array]":
         """For each canonical trait, how much of its column each unknown adds to it."""
         data, traits = self.data, len(self.canonical)
         values, vectors = np.linalg.eigh(np.tensordot(data.spectra.T, self.covariances[:-1], 1))
@@ -106,7 +106,7 @@ class TraitEquations:
         amounts = self.canonical @ np.vstack([roots, np.eye(traits)[data.free_trait]]).T
         column = np.append(column, data.free_column)
         shape = len(column), data.columns.shape[1]
-        return [sparse.csr_array((amount, column, np.arange(len(column) + 1)), shape) for amount in amounts]
+        return [scipy.sparse.csr_array((amount, column, np.arange(len(column) + 1)), shape) for amount in amounts]
 
     def _right_sides(self, vectors: Floats) -> Floats:
         """W′R⁻¹v as vectors × unknowns, from canonical traits × vectors × rows."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from gpexplore.models.effects import Effect
 from gpexplore.models.fit import ERROR, Fit, StandardErrors
@@ -166,7 +166,7 @@ def _levels_of(effect: Effect, records: Records, chosen: Ints) -> _Levels:
             )
         kernel = effect.kernel.between(individual, individual)
         kernel *= within[:, None] == within
-    incidence = sparse.csr_array((np.ones(len(chosen)), (np.arange(len(chosen)), level.ravel())))
+    incidence = scipy.sparse.csr_array((np.ones(len(chosen)), (np.arange(len(chosen)), level.ravel())))
     return _Levels(effect, individual, within, Layer(incidence, kernel))
 
 

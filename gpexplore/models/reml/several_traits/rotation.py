@@ -8,9 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from scipy.linalg import qr
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from gpexplore.runtime.arrays import Floats, Ints
 from gpexplore.runtime.errors import UserError
@@ -24,7 +22,7 @@ MAX_EQUATIONS = 8000
 class Layer:
     """A random term as the training records see it."""
 
-    incidence: sparse.csr_array  # records × the levels that they use, one to a record
+    incidence: "scipy.sparse.csr_array"  # records × the levels that they use, one to a record
     kernel: Floats | None  # among those levels; None is the identity
 
 
@@ -40,7 +38,7 @@ class Rotated:
     free_column: Ints  # each fixed effect and gap, as a column and the trait that it acts on
     free_trait: Ints
     widest: int
-    turn: sparse.csr_array | Floats  # from the widest layer's levels to the first rows
+    turn: "scipy.sparse.csr_array | Floats"  # from the widest layer's levels to the first rows
     spans: dict[int, tuple[slice, Floats | None]]  # each other layer's columns, and their eigenvectors
 
     def onto_rows(self, layer: int, by_level: Floats) -> Floats:
@@ -71,10 +69,10 @@ def rotate_records(layers: Sequence[Layer], fixed: Floats, weights: Floats, valu
     bases = [_basis(layers, group) for group in groups]
     _check_size(traits * (sum(len(values) for values, _ in bases) + fixed.shape[1]), len(gap_record))
 
-    gaps = sparse.eye_array(len(roots), format="csc")[:, with_gaps]
+    gaps = scipy.sparse.eye_array(len(roots), format="csc")[:, with_gaps]
     plain = [*(layers[group[0]].incidence for group in groups), fixed, gaps, np.nan_to_num(values)]
-    weigh = sparse.diags_array(roots)
-    design = weigh @ sparse.hstack([sparse.csr_array(part) for part in plain], format="csr")
+    weigh = scipy.sparse.diags_array(roots)
+    design = weigh @ scipy.sparse.hstack([scipy.sparse.csr_array(part) for part in plain], format="csr")
     levels = weigh @ layers[widest].incidence
     lengths = np.sqrt(levels.power(2).sum(axis=0))
     between = (levels.T @ design).toarray() / lengths[:, None]
@@ -99,7 +97,7 @@ def rotate_records(layers: Sequence[Layer], fixed: Floats, weights: Floats, valu
         first + np.concatenate([*estimable, fixed.shape[1] + gap_column]),
         np.append(np.repeat(np.arange(traits), [len(kept) for kept in estimable]), gap_trait),
         widest,
-        vectors.T @ sparse.diags_array(lengths),
+        vectors.T @ scipy.sparse.diags_array(lengths),
         spans,
     )
 
@@ -126,15 +124,19 @@ def _sharing_columns(layers: Sequence[Layer], widest: int) -> list[list[int]]:
     return groups
 
 
-def _same(one: sparse.csr_array, other: sparse.csr_array) -> bool:
+def _same(one: "scipy.sparse.csr_array", other: "scipy.sparse.csr_array") -> bool:
     return one.shape == other.shape and not (one != other).nnz
 
 
-def _eigenvectors(kernel: Floats | None, lengths: Floats) -> tuple[Floats, sparse.csr_array | Floats]:
+def _eigenvectors(kernel: Floats | None, lengths: Floats) -> "tuple[Floats, scipy.sparse.csr_array | Floats]":
     """Of the kernel with both sides times `lengths`; block by block where it has blocks, as environments make."""
     if kernel is None:
-        return lengths**2, sparse.eye_array(len(lengths), format="csr")
-    block = np.zeros(len(kernel)) if kernel[0].all() else connected_components(kernel != 0, directed=False)[1]
+        return lengths**2, scipy.sparse.eye_array(len(lengths), format="csr")
+    block = (
+        np.zeros(len(kernel))
+        if kernel[0].all()
+        else scipy.sparse.csgraph.connected_components(kernel != 0, directed=False)[1]
+    )
     d, vectors = np.empty(len(kernel)), np.zeros(kernel.shape)
     for label in np.unique(block):
         members = np.flatnonzero(block == label)
@@ -180,6 +182,6 @@ def _random_columns(
 
 
 def _independent(fixed: Floats) -> Ints:
-    triangle, order = qr(fixed, mode="r", pivoting=True)
+    triangle, order = scipy.linalg.qr(fixed, mode="r", pivoting=True)
     sizes = np.abs(triangle.diagonal())
     return np.sort(order[: np.count_nonzero(sizes > 1e-9 * sizes[0])]).astype(np.int64)

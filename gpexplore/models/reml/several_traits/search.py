@@ -7,7 +7,7 @@ optimum on the boundary is reached as quickly as any other, and a lost rank come
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import block_diag
+import scipy
 
 from gpexplore.compiled.lapack import solve_with_cholesky
 from gpexplore.compiled.tridiagonal import MAX_RATIO
@@ -79,7 +79,9 @@ def _step_in_cone(covariances: Floats, slope: Floats, information: Floats) -> tu
             stiffness = np.diag(np.sqrt(barrier * (2 - on_diagonal)))
             for _ in range(50):
                 step = (roots @ roots.swapaxes(1, 2) - covariances)[:, rows, columns].ravel()
-                moves = block_diag(*(roots[:, None] @ units @ roots.swapaxes(1, 2)[:, None])[..., rows, columns])
+                moves = scipy.linalg.block_diag(
+                    *(roots[:, None] @ units @ roots.swapaxes(1, 2)[:, None])[..., rows, columns]
+                )
                 pull = moves @ (slope - root @ step @ root) + barrier * on_diagonal
                 move = _solve(np.vstack([root @ moves.T, stiffness]), pull)
                 change, axes = np.linalg.eigh(as_matrices(move))
