@@ -9,7 +9,9 @@ import numpy as np
 
 from gpexplore.io.families import Families, ids_among
 from gpexplore.io.options import ReadOptions, listed_codes
-from gpexplore.io.phenotypes.layouts import phenotype_table, widened
+from gpexplore.io.phenotypes.layouts import phenotype_table
+from gpexplore.io.phenotypes.long_tables import widened
+from gpexplore.io.phenotypes.trait_labels import heading_of
 from gpexplore.io.tables import column_names
 from gpexplore.io.tables.cells import MISSING_CODES, MISSING_LABELS, MISSING_NUMBERS, is_number, readings
 from gpexplore.io.tables.headers import counts_rows
@@ -194,7 +196,7 @@ def read_phenotypes(
     path, families = table.path, families or {}
     id_index = find_id_column(table, {*known, *(iid for _, iid in families)}, options.id_column)
     table = _without_units(_rows_with_ids(table, id_index, notes), id_index, known, notes)
-    table, id_index = widened(_with_families(table, id_index, families, known, notes), id_index, notes)
+    table, id_index = widened(_with_families(table, id_index, families, known, notes), id_index, known, notes)
 
     def names_rows(index: int) -> bool:
         name, cells = table.names[index], table.columns[index]
@@ -207,7 +209,7 @@ def read_phenotypes(
         raise UserError(
             f"{path.name} has only ids and no column of values. Separate its cells with commas, semicolons or tabs."
         )
-    names = tuple(" ".join(table.names[index].split()) or f"column {index + 1}" for index in kept)
+    names = tuple(heading_of(table, index) for index in kept)
     if not table.has_header:
         notes.append(f"{path.name} has no header, so its columns are named by position: {', '.join(names)}.")
     factors = {name for name, kind in zip(table.names, types, strict=False) if kind == "factor"}
