@@ -64,6 +64,16 @@ def test_reports_without_calls_are_passed_over_in_a_zip(layout, other, tmp_path)
     assert "the calls are in calls.csv." in assert_reads(zipped(folder, tmp_path / "order.zip"))
 
 
+def test_a_dart_deliverys_presence_and_absence_serve_only_where_it_has_no_snps(tmp_path):
+    (folder := tmp_path / "order").mkdir()
+    scores = ([900 + j, 1, 1, *row] for j, (_, *row) in enumerate(rows("011-")))
+    save(folder / "Report_SilicoDArT.csv", [["CloneID", "CallRate", "Reproducibility", *IDS], *scores])
+    assert_reads(zipped(folder, tmp_path / "alone.zip"), np.where(CALLS == 1, 2, CALLS))
+    save(folder / "Report_SNP.csv", [["AlleleID", *IDS], *rows("021-")])
+    notes = assert_reads(zipped(folder, tmp_path / "both.zip"))
+    assert "Report_SilicoDArT.csv scores only presence" in notes and "the two homozygotes" not in notes
+
+
 @pytest.mark.parametrize(
     "table",
     [

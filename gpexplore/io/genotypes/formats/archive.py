@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from gpexplore.io import limits
 from gpexplore.io.files import COMPANIONS, split_name
 from gpexplore.io.genotypes.call_codes import CallCodes
+from gpexplore.io.genotypes.formats.dart import SILICO
 from gpexplore.io.genotypes.genotype_file import GenotypeFile, NotGenotypes
 from gpexplore.io.genotypes.joins import join_genotypes
 from gpexplore.io.genotypes.registry import BY_GUESSING, FORMATS, Candidate, Format, format_of
@@ -54,7 +55,7 @@ def read_archive(file: Candidate) -> GenotypeFile:
 
 
 def _read_members(file: Candidate, paths: list[Path], guessing: bool) -> dict[Path, GenotypeFile]:
-    read = {}
+    read, notes = {}, {}
     for path in paths:
         member = Candidate(path, file.options, file.clues, [])
         with member.opened:
@@ -73,7 +74,17 @@ def _read_members(file: Candidate, paths: list[Path], guessing: bool) -> dict[Pa
             except UserError as error:
                 raise UserError(f"In {file.path.name}: {marked(error)}", error.setting) from None
         read[path] = replace(calls, name=path.name, format=calls.format or found.label)
-        file.notes += member.notes
+        notes[path] = member.notes
+    # DArT sends both reports for one order. Presence is dominant, and scores largely the fragments that carry the SNPs.
+    if snps := {path: calls for path, calls in read.items() if calls.format != SILICO}:
+        file.notes += [
+            f"{path.name} scores only presence and absence (SilicoDArT), so it is not joined to the SNPs. "
+            "To use it, unpack it."
+            for path in read
+            if path not in snps
+        ]
+        read = snps
+    file.notes += [note for path in read for note in notes[path]]
     return read
 
 

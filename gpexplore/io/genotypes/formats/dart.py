@@ -16,6 +16,7 @@ from gpexplore.io.tables.cells import readings
 from gpexplore.io.tables.headers import extent
 from gpexplore.runtime.errors import UserError
 
+SILICO = "SilicoDArT"
 SCORES = {"0": 0, "1": 1, "2": 2, "-": MISSING}
 # In one row, 0 is the reference's homozygote, 1 the SNP's, and 2 the heterozygote.
 COPIES = np.array([0, 2, 1], np.int8)
@@ -67,7 +68,7 @@ def read_dart(file: Candidate) -> GenotypeFile:
         kind, about = "DArT, two rows to a marker", {word: cells[1::2] for word, cells in about.items()}
         _join_rows(grid)
     elif "alleleid" not in about and "snp" not in about and all(row.max() < 2 for row in grid.rows):
-        kind, grid.rows = "SilicoDArT", [np.where(row < 0, row, 2 * row) for row in grid.rows]
+        kind, grid.rows = SILICO, [np.where(row < 0, row, 2 * row) for row in grid.rows]
         file.notes.append("A fragment's presence and absence are read as the two homozygotes.")
     elif _was_recoded(grid, about.get("freqhets", [])):
         file.notes.append(
