@@ -24,7 +24,7 @@ class NaivePrior:
 
 
 def naive_prior(model, m, total, share):
-    """`total` is the sum of the m markers' variances."""
+    """`total` is the sum of the m markers' variances. With a dozen markers, BayesR's bound is too high to matter."""
     s0, beta = 3.5 / total, [10 * (1 - share), 10 * share]
 
     def student(scale, error):

@@ -10,6 +10,7 @@ from scipy import stats
 from gpexplore.genetics.genotypes import Genotypes
 from gpexplore.genetics.packed_calls import calls_of
 from gpexplore.models.bayes import draws
+from gpexplore.models.bayes.chain import Chain
 from gpexplore.models.bayes.posterior import Length, summarise
 from gpexplore.models.records import Records
 from gpexplore.models.terms import MODELS
@@ -93,6 +94,21 @@ def test_the_posterior_of_two_markers_equals_quadrature(model):
     assert found.inclusion == pytest.approx(exact[4:6], abs=0.02)
     assert found.trace.var_e[found.trace.kept].mean() == pytest.approx(exact[6], rel=0.01)
     assert found.predicted == pytest.approx(z @ found.effects, abs=1e-5)
+
+
+def test_the_genetic_variance_of_bayes_r_follows_its_prior_up_to_the_phenotypic_variance():
+    """Told that the markers vary hugely, it expects effects too small for the records to say anything about."""
+    rng, n, m = np.random.default_rng(0), 20, 400
+    calls = rng.binomial(2, 0.4, (n, m)).astype(float)
+    chain = chain_on("bayes-r", calls, Records(np.arange(n), np.ones((n, 1)), np.ones(n)), rng.standard_normal(n), rng)
+    prior = MODELS["bayes-r"].prior(m, 1e9, 0.75)
+    chain, shares = Chain(chain.regression, np.zeros(n), n - 1, n - 1, prior, rng), []
+    for _ in range(12_000):
+        chain.advance()
+        shares.append(prior.scale * 1e9 / m)
+    unbounded, quartiles = stats.invgamma(2.5, scale=3.5 / 2), np.array([0.25, 0.5, 0.75])
+    assert max(shares) <= 1
+    assert np.quantile(shares, quartiles) == pytest.approx(unbounded.ppf(quartiles * unbounded.cdf(1)), abs=0.05)
 
 
 def test_a_chain_doubles_its_length_until_its_predictions_hold_still():

@@ -95,7 +95,11 @@ class SpikeAndSlab(Prior):
 
 
 class FourClasses(SpikeAndSlab):
-    """BayesR: a marker of average variance explains 0, 10⁻⁴, 10⁻³ or 10⁻² of the scale."""
+    """BayesR: a marker of average variance explains 0, 10⁻⁴, 10⁻³ or 10⁻² of the genetic variance, which is the scale.
+
+    That cannot pass the phenotypic variance. Unbounded it does, and a chain then holds on to pairs of linked markers
+    whose huge and opposite effects fit a few outliers.
+    """
 
     multiples = np.array([1e-4, 1e-3, 1e-2])
     # Together, the flat Dirichlet of Erbe et al. 2012.
@@ -103,6 +107,8 @@ class FourClasses(SpikeAndSlab):
 
     def _set_up(self) -> float:
         self.spread = HALF_OF_TOTAL * self.m / self.marker_variance
+        # The bound is higher where so few markers are expected to have an effect that they could not explain the trait.
+        self.largest = max(self.m, 1 / float(self.shares[1:] @ self.multiples)) / self.marker_variance
         return self.spread / (DEGREES + 2)
 
     def start(self) -> None:
@@ -110,7 +116,17 @@ class FourClasses(SpikeAndSlab):
         self.shares[1:] = np.minimum(self.shares[1:], 1 / (3 * self.m * self.multiples))
         self.shares[0] = (1 - self.shares[1:].sum()) * (self.share < 1)
         self.shares /= self.shares.sum()
-        self.scale = 0.5 / (self.marker_variance * (self.shares[1:] @ self.multiples))
+        self.scale = min(0.5 / (self.marker_variance * (self.shares[1:] @ self.multiples)), self.largest)
+
+    def log_density(self, scale: float, error: float) -> float:
+        return super().log_density(scale, error) if scale <= self.largest else -math.inf
+
+    def _update_variances(self, rng: np.random.Generator, draw: PriorDraw, error: float) -> None:
+        """A Metropolis step, with the unbounded draw as its proposal."""
+        before = self.scale
+        super()._update_variances(rng, draw, error)
+        if self.scale > self.largest:
+            self.scale = before
 
 
 class SpikeAndStudent(Prior):
