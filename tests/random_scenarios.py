@@ -3,17 +3,20 @@
 import re
 import warnings
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import numpy as np
 import param
 from naive_matrices import linked_calls
 
-from gpexplore import Scenario, run
+from gpexplore import Scenario, breed, run
 from gpexplore.models.terms import MODELS
 from gpexplore.plots.chart import Chart
 from gpexplore.runtime.errors import UserError
+from gpexplore.scenario.programme import Programme, candidates_per_cycle
 from gpexplore.scenario.trial_design import DESIGN_SETTINGS, OFF
 from gpexplore.simulation.populations import POPULATIONS
+from gpexplore.studies.breeding.history import MEASURES
 
 # What would take long at its default or at its upper bound. Each is always given where it applies.
 LARGEST = {
@@ -28,6 +31,10 @@ GIVEN, IDLE = 0.5, 0.02
 # Values that small genomes and samples can meet. They are favoured, or half of all draws would be refused.
 LENIENT = {"causal_r2": 1, "causal_maf": 0.05, "pcs": 0}
 FILE_SIZE = 48
+# Text that only the data set of `grouped_folder` gives a meaning to.
+GROUP_TEXTS = {"group_column": ["", "breed", "herd", "absent"], "only_groups": ["", "B0,B1", "B2", "B0,absent"]}
+# A budget can buy more than is quick to breed.
+MOST_BOUGHT = 150
 
 
 def genotype_files(folder):
@@ -53,6 +60,14 @@ def genotype_files(folder):
     for name, text in texts.items():
         (folder / name).write_text(text)
     return [str(folder / name) for name in texts]
+
+
+def grouped_folder(folder):
+    """A data set whose phenotypes put its individuals in groups."""
+    Path(genotype_files(folder)[0]).rename(folder / "genotypes.vcf")
+    rows = "".join(f"line{k},B{k % 3},H{k % 2},{k / 10}\n" for k in range(FILE_SIZE))
+    (folder / "phenotypes.csv").write_text("id,breed,herd,y\n" + rows)
+    return str(folder)
 
 
 def pick(rng, values):
@@ -118,6 +133,27 @@ def draw_design(rng, part):
     raise AssertionError(f"No valid design has {part}.")
 
 
+def draw_around(rng, files, grouped, name):
+    """Settings in which this one is drawn, and applies; None if they are refused, or if it does not."""
+    declared, fixed = Scenario.declared(), {}
+    if name in Programme.declared():
+        fixed = {"cycles": 2, "replicates": 1, "budget": 0, "mating": draw_value(rng, declared["mating"])}
+    elif name in DESIGN_SETTINGS:
+        fixed = draw_design(rng, pick(rng, list(OFF)))
+    elif name in GROUP_TEXTS:
+        files, fixed = [grouped], {"population": "data", "validation": "groups"}
+    given = draw_settings(rng, files, fixed)
+    if name != "genotypes":
+        given[name] = pick(rng, GROUP_TEXTS[name]) if name in GROUP_TEXTS else draw_value(rng, declared[name])
+    try:
+        settings = Scenario(**given).settings
+    except UserError as refusal:
+        assert_gives_a_reason(refusal)
+        return None
+    is_quick = not settings["cycles"] or candidates_per_cycle(settings) <= MOST_BOUGHT
+    return given if name in given and name in Scenario.applicable(settings) and is_quick else None
+
+
 def draw_board_settings(rng, files, kind):
     """Keywords for a board: a scenario, its options, and at times more models and a pinned scenario."""
     given = draw_settings(rng, files, kind.fixed)
@@ -149,10 +185,14 @@ def runs(settings):
     scenario = Scenario(**settings)
     with strictly(settings):
         try:
-            table = run(scenario)
+            table = (breed if scenario.cycles else run)(scenario)
         except UserError as refusal:
             assert_gives_a_reason(refusal)
             return False
+        if scenario.cycles:
+            assert np.isfinite(table[list(MEASURES)]).all(axis=None)
+            assert table.groupby("replicate").lost.is_monotonic_increasing.all()
+            return True
         assert len(table) == scenario.replicates
         assert table[["r2", "h2", "empty_folds"]].stack().between(0, 1 + 1e-9).all()
         assert (table[["r", "accuracy", "train_accuracy"]].abs() <= 1 + 1e-9).all(axis=None)

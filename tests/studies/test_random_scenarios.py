@@ -1,10 +1,20 @@
-"""Any valid scenario works or is refused with a reason, in `run` and on every board."""
+"""Any valid scenario works or is refused with a reason, in `run`, in `breed` and on every board."""
 
 from itertools import islice
 
 import numpy as np
 import pytest
-from random_scenarios import draw_board_settings, draw_design, draw_settings, drawn_cards, genotype_files, pick, runs
+from random_scenarios import (
+    draw_around,
+    draw_board_settings,
+    draw_design,
+    draw_settings,
+    drawn_cards,
+    genotype_files,
+    grouped_folder,
+    pick,
+    runs,
+)
 
 from gpexplore import Scenario, run
 from gpexplore.plots.boards import BOARDS
@@ -26,6 +36,17 @@ EDGES = [("H2", 0), ("H2", 1), ("n", 20), ("thin_to", 1), ("maf", 0), ("variance
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
     return genotype_files(tmp_path_factory.mktemp("genotypes"))
+
+
+@pytest.fixture(scope="module")
+def grouped(tmp_path_factory):
+    return grouped_folder(tmp_path_factory.mktemp("grouped"))
+
+
+@pytest.mark.parametrize("name", Scenario.declared())
+def test_every_setting_is_drawn_where_it_applies_and_gives_sound_results(files, grouped, name):
+    rng = np.random.default_rng(list(name.encode()))
+    assert any(map(runs, filter(None, (draw_around(rng, files, grouped, name) for _ in range(200)))))
 
 
 @pytest.mark.parametrize(("name", "value"), CHOICES + EDGES)
