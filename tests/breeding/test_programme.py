@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from random_scenarios import assert_gives_a_reason, draw_settings, genotype_files, strictly
+from random_scenarios import draw_settings, genotype_files, runs
 
 from gpexplore import Scenario, UserError, breed, run
 from gpexplore.genetics.genotypes import unpack
@@ -57,6 +57,20 @@ def test_optimal_contributions_keep_to_their_rate_and_beat_truncation_at_it():
     optimal = means(UNLINKED, mating="optimal", delta_f=rate, **shared)
     assert optimal.inbreeding[6] == pytest.approx(equal.inbreeding[6], abs=0.006)
     assert optimal.gain[6] > equal.gain[6]
+
+
+def test_optimal_contributions_hold_a_sparse_chip_to_the_rate_and_not_the_loci_between():
+    scenario = Scenario(
+        cycles=12, candidates=100, mating="optimal", delta_f=0.03, select_on="true", chromosomes=3, chip=60
+    )
+    breeder = Breeder(scenario, 0)
+    first = last = breeder.start()
+    for _ in range(scenario.cycles):
+        last = breeder.mated(*breeder.chosen(*breeder.ranked(last)))
+    before, after = (each.loci.mean * (2 - each.loci.mean) for each in (first, last))
+    markers, target = breeder.founders.genome.is_marker, 1 - 0.97**12
+    assert 1 - after[markers].sum() / before[markers].sum() == pytest.approx(target, abs=0.03)
+    assert 1 - after[~markers].sum() / before[~markers].sum() > target + 0.08
 
 
 def test_coancestry_is_the_inbreeding_of_a_pairs_gametes():
@@ -144,18 +158,9 @@ def test_a_population_that_runs_out_of_variance_goes_on_flat(changes):
 
 
 def test_random_programmes_give_sound_results_or_a_reason(tmp_path):
-    files, rng, ran = genotype_files(tmp_path), np.random.default_rng(17), 0
-    for _ in range(12):
-        settings = draw_settings(rng, files, {"cycles": 3, "replicates": 1, "budget": 0, "species": "none", "chip": 0})
-        with strictly(settings):
-            try:
-                table = breed(**settings)
-            except UserError as refusal:
-                assert_gives_a_reason(refusal)
-                continue
-            assert np.isfinite(table[list(MEASURES)]).all(axis=None) and table.lost.is_monotonic_increasing
-            ran += 1
-    assert ran >= 8
+    files, rng = genotype_files(tmp_path), np.random.default_rng(17)
+    fixed = {"cycles": 3, "replicates": 1, "budget": 0, "species": "none", "chip": 0}
+    assert sum(runs(draw_settings(rng, files, fixed)) for _ in range(12)) >= 8
 
 
 def test_years_and_costs_follow_the_trials_that_are_waited_for():
