@@ -1,14 +1,14 @@
 """LAPACK routines that NumPy lacks. SciPy's wrappers hold the GIL and would freeze every page."""
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 
 import numpy as np
 
 from gpexplore.runtime.arrays import Array, Floats, Ints
-from gpexplore.runtime.scipy_lapack import cython_lapack
+from gpexplore.runtime.scipy_routines import ROUTINES
 
 # A C-ordered symmetric matrix is its own Fortran-ordered transpose: LAPACK's lower triangle is our upper.
 _LOWER = b"L"
@@ -18,22 +18,33 @@ _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c
 )
 
 
+# The order up to which LAPACK inverts a triangle as quickly as products of its halves would.
+_SMALL_TRIANGLE = 128
+
+
 @cache
 def _routine(name: str, arguments: int) -> Callable[..., None]:
-    capsule = cython_lapack().__pyx_capi__[name]
+    capsule = ROUTINES[name]
     address = _capsule_pointer(capsule, _capsule_name(capsule))
     return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * arguments)(address)
 
 
-def _call(name: str, *arguments: bytes | int | Array) -> None:
-    status = ctypes.c_int()
-    pointers = [
+def _pointers(arguments: Iterable[bytes | int | Array]) -> list[object]:
+    return [
         a.ctypes.data if isinstance(a, np.ndarray) else ctypes.byref(ctypes.c_int(a)) if isinstance(a, int) else a
         for a in arguments
     ]
-    _routine(name, len(pointers) + 1)(*pointers, ctypes.byref(status))
+
+
+def _call(name: str, *arguments: bytes | int | Array) -> None:
+    status = ctypes.c_int()
+    _routine(name, len(arguments) + 1)(*_pointers(arguments), ctypes.byref(status))
     if status.value:
         raise np.linalg.LinAlgError(f"{name} failed with status {status.value}")
+
+
+def _call_blas(name: str, *arguments: bytes | int | Array) -> None:
+    _routine(name, len(arguments))(*_pointers(arguments))
 
 
 def tridiagonalise(matrix: Floats) -> tuple[Floats, Floats, Floats]:
@@ -42,6 +53,24 @@ def tridiagonalise(matrix: Floats) -> tuple[Floats, Floats, Floats]:
     diagonal, off_diagonal, scales, work = np.empty(n), np.zeros(n), np.zeros(n), np.empty(64 * n)
     _call("dsytrd", _LOWER, n, matrix, n, diagonal, off_diagonal, scales, work, len(work))
     return diagonal, off_diagonal, scales
+
+
+def largest_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+    """The values in ascending order, and their vectors as columns. `matrix` is overwritten."""
+    n, unused = len(matrix), np.zeros(1)
+    values, vectors, found, support = (
+        np.empty(n),
+        np.empty((count, n)),
+        np.zeros(1, np.int32),
+        np.empty(2 * n, np.int32),
+    )
+    work, whole_work = np.empty(70 * n), np.empty(10 * n, np.int32)
+    wanted = unused, unused, n - count + 1, n, unused
+    room = support, work, len(work), whole_work, len(whole_work)
+    _call("dsyevr", b"V", b"I", _LOWER, n, matrix, n, *wanted, found, values, vectors, n, *room)
+    if found[0] != count:
+        raise np.linalg.LinAlgError(f"dsyevr found {found[0]} of {count} eigenvalues")
+    return values[:count], vectors.T
 
 
 def cholesky_in_place(matrix: Floats) -> None:
@@ -58,7 +87,21 @@ def solve_with_cholesky(factor: Floats, rows: Floats) -> Floats:
 
 def invert_cholesky_in_place(factor: Floats) -> None:
     """Overwrite the result of `cholesky_in_place` with the upper triangle of the matrix's inverse."""
-    _call("dpotri", _LOWER, len(factor), factor, len(factor))
+    invert_triangle_in_place(factor)
+    _call("dlauum", _LOWER, len(factor), factor, len(factor))
+
+
+def invert_triangle_in_place(upper: Floats) -> None:
+    """By halves, which runs twice as fast as OpenBLAS's own routine. `upper` may be a corner of a larger matrix."""
+    n, stride = len(upper), upper.strides[0] // upper.itemsize
+    if n <= _SMALL_TRIANGLE:
+        _call("dtrtri", _LOWER, b"N", n, upper, max(stride, 1))
+        return
+    half = n // 16 * 8
+    for side, corner, sign in ((b"R", upper[:half, :half], 1.0), (b"L", upper[half:, half:], -1.0)):
+        invert_triangle_in_place(corner)
+        shape = side, _LOWER, b"N", b"N", n - half, half
+        _call_blas("dtrmm", *shape, np.array(sign), corner, stride, upper[:half, half:], stride)
 
 
 def pivoted_root(matrix: Floats, size: float) -> tuple[Floats, Ints, Floats]:
@@ -75,5 +118,5 @@ def pivoted_root(matrix: Floats, size: float) -> tuple[Floats, Ints, Floats]:
     root, inverse = np.empty_like(upper), upper[:, : len(upper)].copy()
     root[:, order] = upper
     if len(inverse):
-        _call("dtrtri", _LOWER, b"N", len(inverse), inverse, len(inverse))
+        invert_triangle_in_place(inverse)
     return root, order[: len(upper)], inverse

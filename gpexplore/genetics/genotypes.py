@@ -1,10 +1,12 @@
 """Genotypes, packed in bits. A whole genome is never held as floats, unless its calls are fractional or polyploid."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gpexplore.compiled.bits import plane_sums
+from gpexplore.compiled.unpacking import unpack_values
 from gpexplore.genetics.marker_map import MarkerMap
 from gpexplore.runtime.arrays import Array, Bools, Floats, Ints, Words, blocks, frozen
 from gpexplore.runtime.errors import UserError
@@ -16,6 +18,7 @@ HOMOZYGOUS, HETEROZYGOUS, MISSING = 2, 1, -1
 BLOCK_CELLS = 2**22
 # Frequencies that sit exactly on a threshold must not fall to either side by rounding.
 FREQUENCY_TOLERANCE = 1e-12
+_BITS_OF_BYTE = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(float)
 
 
 def pack(flags: Array) -> Words:
@@ -28,6 +31,13 @@ def pack(flags: Array) -> Words:
 
 def unpack(words: Words, n: int) -> Array:
     return np.unpackbits(np.ascontiguousarray(words).view(np.uint8), axis=-1, count=n, bitorder="little")
+
+
+def summing_tables(n: int, individuals: Ints, values: Floats) -> tuple[Words, Floats]:
+    """These individuals as bits, and for each byte of a plane and each of its 256 states, the sum of their values."""
+    spaced = np.zeros((2, -(-n // 64) * 64))
+    spaced[0, individuals], spaced[1, individuals] = 1, values
+    return pack(spaced[0] > 0), spaced[1].reshape(-1, 8) @ _BITS_OF_BYTE
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +97,8 @@ class Genotypes:
             parts.append(pack(flags) if whole else block.astype(np.float32))
         marker_map = marker_map or MarkerMap.unmapped(sum(map(len, parts)))
         if any(part.ndim == 2 for part in parts):
-            values = np.array([2, 1, np.nan], np.float32)
-            floats = [part if part.ndim == 2 else _plane_totals(part, values, n) for part in parts]
+            values = np.array([0, 2, 1, np.nan])
+            floats = [part if part.ndim == 2 else _unpacked(part, values, n).astype(np.float32) for part in parts]
             return cls.from_dosages(np.concatenate(floats), marker_map, ploidy)
         return cls.from_all_planes(parts, n, marker_map)
 
@@ -138,32 +148,49 @@ class Genotypes:
 
     def calls(self, markers: Array | slice = slice(None)) -> Floats:
         """Markers × individuals, with NaN for missing."""
-        stored = self.store[self.rows[markers]]
-        if not self.planes:
-            return stored.astype(np.float64)
-        return _plane_totals(stored, np.array([np.nan if v == MISSING else v for v in self.planes], float), self.n)
+        return self.mapped(markers, lambda calls: calls, missing=np.nan)
 
     def filled(self, markers: Array | slice = slice(None)) -> Floats:
         """Markers × individuals, with each missing call at its marker's mean."""
-        calls = self.calls(markers)
-        if self.n_missing[markers].any():
-            np.copyto(calls, self.mean[markers, None], where=np.isnan(calls))
-        return calls
+        return self.mapped(markers, lambda calls: calls)
 
     def centred(self, markers: Array | slice = slice(None)) -> Floats:
-        calls = self.filled(markers)
-        calls -= self.mean[markers, None]
-        return calls
+        return self.mapped(markers, lambda calls: np.subtract(calls, self.mean[markers, None], out=calls))
 
     def unit_variance(self, markers: Array | slice = slice(None)) -> Floats:
         """Centred and divided by the SD, so that products ÷ n are correlations."""
-        calls = self.centred(markers)
-        calls /= np.sqrt(self.variance[markers, None])
-        return calls
+        mean, sd = self.mean[markers, None], np.sqrt(self.variance[markers, None])
+        return self.mapped(markers, lambda calls: np.divide(np.subtract(calls, mean, out=calls), sd, out=calls))
+
+    def mapped(
+        self, markers: Array | slice, function: Callable[[Floats], Floats], missing: float | None = None
+    ) -> Floats:
+        """Markers × individuals: `function` of the calls, which it may overwrite. By default a missing one is the mean.
+
+        It must work element by element, as of packed genotypes it is given only the few calls that a marker can have.
+        """
+        stored = self.store[self.rows[markers]]
+        fill = self.mean[markers, None] if missing is None else np.full((len(stored), 1), missing)
+        if self.planes:
+            states = np.array([0, *self.planes])
+            return _unpacked(stored, function(np.where(states == MISSING, fill, states)), self.n)
+        calls = stored.astype(np.float64)
+        if self.n_missing[markers].any():
+            np.copyto(calls, fill, where=np.isnan(calls))
+        return function(calls)
 
     def by_marker(self, per_individual: Floats) -> Floats:
         """Z′·vector."""
-        return np.concatenate([[], *(self.centred(block) @ per_individual for block in self.marker_blocks())])
+        if not self.planes:
+            return np.concatenate([[], *(self.centred(block) @ per_individual for block in self.marker_blocks())])
+        sums = self.by_plane(*summing_tables(self.n, np.arange(self.n), per_individual))[1]
+        return (self.plane_values * sums).sum(axis=1) - self.mean * per_individual.sum()
+
+    def by_plane(self, members: Words, byte_sums: Floats) -> tuple[Ints, Floats]:
+        """For each marker and plane, how many of the members it holds and their values' sum. See `summing_tables`."""
+        counts, sums = np.zeros((self.m, len(self.planes)), np.int64), np.zeros((self.m, len(self.planes)))
+        plane_sums(self.store, frozen(self.rows), members, byte_sums, counts, sums)
+        return counts, sums
 
     def by_individual(self, per_marker: Floats) -> Floats:
         """Z·vector."""
@@ -209,12 +236,8 @@ class Genotypes:
         return Genotypes.from_calls(rounded, self.map)
 
 
-def _plane_totals(bits: Words, values: Floats, n: int) -> Floats:
-    """Replace each individual's set plane by that plane's value, and no set plane by 0."""
-    flags = unpack(bits, n)
-    code = flags[:, 0]
-    for plane in range(1, len(values)):
-        code = code + flags[:, plane] * np.uint8(plane + 1)
-    if len(values) == 1:
-        return code * values[0]
-    return np.concatenate([np.zeros(1, values.dtype), values])[code]
+def _unpacked(bits: Words, values: Floats, n: int) -> Floats:
+    """`values` are by marker, or for all alike: that of a call in no plane, and then each plane's."""
+    calls = np.empty((len(bits), n))
+    unpack_values(frozen(bits), frozen(np.broadcast_to(values, (len(bits), 1 + bits.shape[1]))), calls)
+    return calls

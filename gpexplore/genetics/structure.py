@@ -5,12 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
+from gpexplore.compiled.lapack import largest_eigenpairs
 from gpexplore.genetics.kernel import Kernel
 from gpexplore.runtime.arrays import Bools, Floats, Ints
 from gpexplore.runtime.random import Stream, generator
 
 # An individual with less than this share from any one cluster counts as admixed.
 PURE_SHARE = 0.8
+# Individuals whose matrix is reduced in less time than it takes to import the iterative solver.
+DIRECT_UP_TO = 1000
 RESTARTS = 10
 # Individuals drawn for each new centre of a start, of whom the best is taken.
 CANDIDATES = 5
@@ -30,6 +33,8 @@ def principal_components(kernel: Kernel, count: int) -> Components:
     n = kernel.n
     if n <= max(200, 4 * count) or len(kernel.square) <= count:
         values, vectors = np.linalg.eigh(kernel.dense())
+    elif n <= DIRECT_UP_TO:
+        values, vectors = largest_eigenpairs(kernel.dense().copy(), count)
     else:
         operator = scipy.sparse.linalg.LinearOperator((n, n), matvec=kernel.times, dtype=np.float64)
         values, vectors = scipy.sparse.linalg.eigsh(operator, count, which="LA", v0=np.cos(np.arange(n)), tol=1e-10)

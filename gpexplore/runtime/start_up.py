@@ -5,6 +5,7 @@ import gc
 import os
 
 from gpexplore.runtime import accelerate
+from gpexplore.runtime.heap import reuse_freed_matrices
 
 # About as many objects as the libraries of a command make when they are imported.
 FIRST_OBJECTS = 300_000
@@ -13,6 +14,7 @@ FIRST_OBJECTS = 300_000
 def tune_process() -> None:
     # BLAS is held to one thread anyway, and the others would spin for a tenth of a second after it is loaded.
     os.environ.update(accelerate.ONE_THREAD, OPENBLAS_NUM_THREADS="1")
+    reuse_freed_matrices()
     _spare_first_objects()
     # Or the interpreter would search them all for cycles, several times, as it exits.
     atexit.register(gc.freeze)

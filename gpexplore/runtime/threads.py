@@ -10,10 +10,9 @@ from typing import Any, TypeVar
 
 from threadpoolctl import OpenBLASController, ThreadpoolController
 
-from gpexplore.runtime import accelerate
+from gpexplore.runtime import accelerate, scipy_routines  # noqa: F401  (loads SciPy's BLAS, for the limit to reach)
 from gpexplore.runtime.job import checkpoint
 from gpexplore.runtime.machine import usable_cores
-from gpexplore.runtime.scipy_lapack import cython_lapack
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -60,7 +59,6 @@ def spread(
 
 @cache
 def _blas() -> ThreadpoolController:
-    cython_lapack()  # loads SciPy's own BLAS, so that the limit reaches it
     return ThreadpoolController()
 
 

@@ -49,3 +49,12 @@ def test_cholesky_solves_inverts_and_refuses():
     assert_allclose(np.triu(factor), np.triu(inverse))
     with pytest.raises(np.linalg.LinAlgError):
         cholesky_in_place(-np.eye(2))
+
+
+@pytest.mark.parametrize("n", [1, 128, 129, 301])
+def test_a_large_matrix_is_inverted_by_halves(n):
+    matrix = positive_definite(n) + np.eye(n)
+    found = matrix.copy()
+    cholesky_in_place(found)
+    invert_cholesky_in_place(found)
+    assert_allclose(np.triu(found), np.triu(np.linalg.inv(matrix)), atol=1e-12)

@@ -17,7 +17,7 @@ def diverged(ancestry, m=1500):
     return rng.binomial(2, ancestry @ rng.beta(2, 2, (ancestry.shape[1], m))).astype(float)
 
 
-@pytest.mark.parametrize(("n", "m"), [(50, 200), (50, 20), (260, 400), (260, 30)])
+@pytest.mark.parametrize(("n", "m"), [(50, 200), (50, 20), (260, 400), (260, 30), (1010, 60)])
 def test_components_are_the_leading_eigenvectors(n, m):
     calls = linked_calls(n, m, missing=0.02)
     values, vectors = np.linalg.eigh(normalised(raw_matrix("vanraden", calls)))

@@ -12,11 +12,7 @@ IDS = ["007", "=1+1", "1e5", " a ", "<r>x</r>", "<b>&", "http://a.b", "é\x01", 
 
 def test_every_id_comes_back_as_typed_and_as_text():
     written = workbook_bytes(pd.DataFrame({"id": IDS, "value": 1.5}), "Predictions")
-    rows = (
-        CalamineWorkbook.from_filelike(BytesIO(written))
-        .get_sheet_by_name("Predictions")
-        .to_python()
-    )
+    rows = CalamineWorkbook.from_filelike(BytesIO(written)).get_sheet_by_name("Predictions").to_python()
     assert rows == [["id", "value"], *([name, 1.5] for name in IDS)]
     assert {(cell.data_type, cell.number_format) for cell in load_workbook(BytesIO(written)).active["A"]} == {
         ("s", "@")

@@ -152,3 +152,14 @@ def test_known_variances_give_the_textbook_blup():
 def test_too_few_records_are_refused():
     with pytest.raises(UserError, match="too few to estimate"):
         plain_training(3)
+
+
+@pytest.mark.parametrize("variance", [1e-7, 0.012, 1, 1e4])
+def test_reliabilities_of_the_recorded_and_the_unrecorded_agree_with_the_plain_formula(variance):
+    rng = np.random.default_rng(3)
+    kernel, size = random_kernel(rng, 90, N)[0], 50
+    records = Records(rng.integers(0, 38, size), np.c_[np.ones(size), rng.random(size)], rng.uniform(0.3, 2, size))
+    y, training = rng.standard_normal(size), prepare_training(records, np.arange(size))
+    solution = solve_known(effects((kernel,)), (variance,), 1.0, training, y)
+    naive = MixedModel([kernel.dense()], y, records.individual, records.fixed, records.weights)
+    assert_allclose(reliabilities((kernel,), solution, training), naive.blup((variance,), 1.0)[1], rtol=1e-8)

@@ -3,6 +3,7 @@ import pytest
 from naive_fit import MixedModel, plain_training, random_kernel, shares_of
 from numpy.testing import assert_allclose
 
+from gpexplore.genetics.kernel import hadamard_square
 from gpexplore.models.effects import Effect
 from gpexplore.models.records import Records, prepare_training
 from gpexplore.models.reml.blup import predict_everyone
@@ -95,3 +96,16 @@ def test_a_kernel_that_explains_nothing_gets_exactly_no_variance():
     for y in (noise, np.full(60, 0.1)):
         for solution in both_routes((first, second), plain_training(60), y)[1]:
             assert solution.ratios == (0, 0)
+
+
+@pytest.mark.parametrize("trait", TRAITS)
+def test_kernels_that_compete_for_the_same_variance_reach_the_likelihood_of_a_brute_force_search(trait):
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        first, features = random_kernel(rng, 30, 90)
+        second = hadamard_square(first)
+        parts = rng.standard_normal(30) @ features, np.linalg.cholesky(second.square) @ rng.standard_normal(90)
+        y = sum(sd * part / part.std() for sd, part in zip(TRAITS[trait], (*parts, rng.normal(size=90)), strict=True))
+        naive = MixedModel([first.dense(), second.dense()], y)
+        (solution,) = both_routes((first, second), plain_training(90), y)[1]
+        assert naive.likelihood(shares_of(solution)) >= naive.likelihood(naive.best_shares()) - 1e-5, seed

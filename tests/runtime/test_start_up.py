@@ -24,10 +24,9 @@ def test_a_plain_prediction_imports_no_library_that_it_can_do_without(tmp_path):
 
 def test_scipys_linear_algebra_can_be_imported_after_its_table_of_routines():
     script = """
-from gpexplore.runtime.scipy_lapack import cython_lapack
-table = cython_lapack().__pyx_capi__
+from gpexplore.runtime.scipy_routines import ROUTINES
 import scipy.linalg
-print(scipy.linalg.cython_lapack.__pyx_capi__ == table, scipy.linalg.cholesky([[4.0]])[0, 0])
+print(scipy.linalg.cython_lapack.__pyx_capi__.items() <= ROUTINES.items(), scipy.linalg.cholesky([[4.0]])[0, 0])
 """
     assert printed_by(script) == ["True", "2.0"]
 

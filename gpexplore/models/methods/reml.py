@@ -37,6 +37,15 @@ def reduction_of(kernel: Step[Kernel], fold: Fold) -> Step[Reduction]:
     return Step(reduce_kernel, kernel, fold.training)
 
 
+def sole_kernel(fold: Fold) -> Step[Kernel] | None:
+    """Where the variance of one kernel is all that there is to estimate, so that its reduction gives the solution."""
+    trial = fold.trial
+    if trial.settings["variances"] == "known" or trial.design or trial.hybrids:
+        return None
+    first, *others = kernels_of(fold)
+    return None if others else first
+
+
 def solution_of(fold: Fold) -> Step[Solution]:
     trial = fold.trial
     if trial.settings["variances"] == "known":

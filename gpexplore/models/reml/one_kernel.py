@@ -32,7 +32,8 @@ def without_variance(y: Floats, residual: Floats, n_terms: int) -> Solution | No
     return Solution((0.0,) * n_terms, np.zeros(len(y)), 0.0, np.inf) if residual @ residual <= 1e-20 * (y @ y) else None
 
 
-def fit_one_kernel(reduction: Reduction, phenotypes: Floats) -> Solution:
+def fit_one_kernel(reduction: Reduction, phenotypes: Floats, ratio: float | None = None) -> Solution:
+    """At the most likely ratio, unless one is given."""
     training = reduction.training
     y = training.response(phenotypes)
     residual = training.less_fixed(y)
@@ -40,14 +41,11 @@ def fit_one_kernel(reduction: Reduction, phenotypes: Floats) -> Solution:
         return nothing
     rows = np.vstack([training.basis.T, residual])
     plain, projected = rows @ rows.T, reduction.project(rows)
-    ratio, log_likelihood = best_ratio(
-        reduction.diagonal,
-        reduction.off_diagonal,
-        projected,
-        plain,
-        reduction.features is not None,
-        training.dof,
-    )
+    log_likelihood = np.nan
+    if ratio is None:
+        ratio, log_likelihood = best_ratio(
+            reduction.diagonal, reduction.off_diagonal, projected, plain, reduction.features is not None, training.dof
+        )
     solved = reduction.solve(ratio, projected)[0]
     contrast = net_of_fixed(reduction.forms(ratio, plain, projected, solved))
     weights = reduction.restore(ratio, contrast @ rows, solved @ contrast)

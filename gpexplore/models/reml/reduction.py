@@ -1,6 +1,6 @@
 """A training kernel in tridiagonal form. It depends on genotypes alone, so all traits share it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +23,12 @@ class Reduction:
     scales: Floats
     diagonal: Floats
     off_diagonal: Floats
+
+    def with_fixed_effects_of(self, other: Training) -> "Reduction | None":
+        """None unless `other` has the same rows."""
+        own = self.training
+        same = np.array_equal(own.individual, other.individual) and np.array_equal(own.loading, other.loading)
+        return replace(self, training=other) if same else None
 
     def project(self, rows: Floats) -> Floats:
         """Vectors over the training rows, one to a row, as columns in the basis of T."""

@@ -19,6 +19,8 @@ from gpexplore.runtime.job import checkpoint
 
 MIN_ERROR_SHARE = 1 / (1 + MAX_RATIO)
 MIN_GAIN = 1e-7
+# A step that gains less than this is short enough for the likelihood to be quadratic along it.
+NEAR_THE_PEAK = 0.05
 MAX_STEPS = 200
 # Several terms can fit a small sample almost exactly, which may raise a second peak near h² = 1.
 FEW_DEGREES_OF_FREEDOM = 60
@@ -71,6 +73,9 @@ def fit_pair(evaluate: Callable[[], Evaluate], training: Training, alone: tuple[
     if not fallback.residual_variance:
         return fallback
     start = np.array([max(solution.h2, 0.01) for solution in alone])
+    if start.sum() > 1 and training.dof >= FEW_DEGREES_OF_FREEDOM:
+        # The two compete for the same variance, and the likelier is apt to keep most of it.
+        start = np.array(fallback.ratios) / (1 + sum(fallback.ratios))
     found = maximise(evaluate(), training, list(start / max(1.0, start.sum() / 0.95)))
     return fallback if found.log_likelihood <= fallback.log_likelihood + MIN_GAIN else found
 
@@ -104,8 +109,13 @@ def _climb(evaluate: Evaluate, dof: int, shares: Floats) -> Solution:
         return candidate if likelihood(candidate) > likelihood(point) else None
 
     point = evaluate(_ratios(shares))
+    step: Floats = np.zeros(len(shares))
+    gain, earlier_slope = math.inf, step
     for _ in range(MAX_STEPS):
-        step, gain = _best_step(*_quadratic_model(point, shares, dof), shares - least)
+        slope, curvature = _quadratic_model(point, shares, dof)
+        if gain < NEAR_THE_PEAK:
+            curvature = _as_observed(curvature, step, earlier_slope - slope)
+        (step, gain), earlier_slope = _best_step(slope, curvature, shares - least), slope
         point = replace(point, derivatives=None)  # which frees its factor of H before the next is made
         while gain > MIN_GAIN:
             moved = least + np.maximum((shares - least) + step, 0)
@@ -134,6 +144,15 @@ def _quadratic_model(point: Point, shares: Floats, dof: int) -> tuple[Floats, Fl
     # Near h² = 1 the error's own entry is the difference of large numbers, and rounding may leave it negative.
     curvature[-1, -1] = abs(curvature[-1, -1])
     return score @ jacobian, curvature
+
+
+def _as_observed(curvature: Floats, step: Floats, fall: Floats) -> Floats:
+    """Corrected along the last step by the `fall` of the slope there (BFGS), unless the two are far apart."""
+    expected = curvature @ step
+    predicted, observed = step @ expected, step @ fall
+    if not 0.5 * predicted < observed < 2 * predicted:
+        return curvature
+    return curvature - np.outer(expected, expected) / predicted + np.outer(fall, fall) / observed
 
 
 def _best_step(slope: Floats, curvature: Floats, room: Floats) -> tuple[Floats, float]:

@@ -12,11 +12,14 @@ from gpexplore.models.records import Training
 from gpexplore.models.reml.blup import projector_at
 from gpexplore.models.reml.one_kernel import Solution
 from gpexplore.models.reml.projector import Projector
-from gpexplore.runtime.arrays import Floats, blocks
+from gpexplore.models.reml.routes.dense import Cholesky
+from gpexplore.runtime.arrays import Floats, Ints, blocks
 from gpexplore.runtime.threads import spread
 
 # Elements in a block of right-hand sides.
 BLOCK_CELLS = 2**19
+# The genetic variance of a row ÷ V_e, below which its reliability would be lost as a difference of numbers near 1.
+LEAST_PRIOR = 1e-2
 Scaled = list[tuple[float, Covariance]]
 
 
@@ -43,28 +46,33 @@ def uncertainty_of(
     ]
     assert effects[0].kernel is not None
     n = effects[0].kernel.n
-    prior = sum((ratio * kernel.diagonal() for ratio, kernel in genetic), np.zeros(n))
-    explained = _explained(genetic, training, projector) if genetic else np.zeros(n)
+    prior = _diagonal(genetic, n)
+    explained = np.zeros(n)
     if genetic and components is not None and (count := components.shape[1]):
         estimator, covariance = estimator_of(slice(-count, None))
         with_genes = _times(genetic, training.totals(estimator, training.individual, n)).T
         explained += (components * (2 * with_genes - components @ covariance)).sum(axis=1)
+    if genetic:
+        explained += _explained(genetic, training, projector, len(genetic) == np.count_nonzero(solution.ratios))
     # 1 − PEV/Γ_ii, with the error of the fixed effects included.
     reliabilities = np.clip(explained / np.where(prior > 1e-12 * prior.max(), prior, np.inf), 0, 1)
     return Uncertainty(reliabilities, StandardErrors(variances, h2, coefficients))
+
+
+def _diagonal(genetic: Scaled, n: int) -> Floats:
+    return sum((ratio * kernel.diagonal() for ratio, kernel in genetic), np.zeros(n))
 
 
 def _times(genetic: Scaled, rows: Floats) -> Floats:
     return sum((ratio * kernel.times_rows(rows) for ratio, kernel in genetic), np.zeros_like(rows))
 
 
-def _explained(genetic: Scaled, training: Training, projector: Projector) -> Floats:
-    """The diagonal of ΓZ′PZΓ."""
+def _explained(genetic: Scaled, training: Training, projector: Projector, is_all_genetic: bool) -> Floats:
+    """The diagonal of ΓZ′PZΓ. It may use up the projector."""
     n, size = genetic[0][1].n, len(training.individual)
     recorded = np.unique(training.individual[training.loading > 0])
 
-    def by_candidate(block: slice) -> Floats:
-        rows = np.arange(block.start, block.stop)
+    def by_candidate(rows: Ints) -> Floats:
         covariance = sum(ratio * kernel.between(rows, training.individual) for ratio, kernel in genetic)
         covariance = covariance * training.loading
         return np.einsum("ij,ij->i", covariance, projector.apply(covariance))
@@ -77,7 +85,20 @@ def _explained(genetic: Scaled, training: Training, projector: Projector) -> Flo
     doing = "Computing reliabilities"
     if all(kernel.is_implicit for _, kernel in genetic):
         return np.sum(spread(by_recorded, blocks(len(recorded), BLOCK_CELLS // max(n, size)), doing), axis=0)
-    return np.concatenate(spread(by_candidate, blocks(n, min(512, max(16, BLOCK_CELLS // size))), doing))
+    explained, rows, inverse = np.zeros(n), np.zeros(0, np.int64), projector.inverse
+    if is_all_genetic and isinstance(inverse, Cholesky):
+        prior = np.square(training.loading) * _diagonal(genetic, n)[training.individual]
+        rows = np.flatnonzero(prior > LEAST_PRIOR)
+    others = np.setdiff1d(np.arange(n), training.individual[rows])
+    parts = [others[block] for block in blocks(len(others), min(512, max(16, BLOCK_CELLS // size)))]
+    explained[others] = np.concatenate([[], *spread(by_candidate, parts, doing)])
+    if len(rows) and isinstance(inverse, Cholesky):
+        # Here ZΓZ′ is V = H − I, and VH⁻¹V = V − I + H⁻¹, which takes a sixth of the work of solving for each.
+        pushed = projector.route.fixed - projector.solved_fixed
+        of_fixed = np.einsum("ij,ij->j", pushed, np.linalg.solve(projector.information, pushed))
+        by_row = prior - 1 + inverse.diagonal() - of_fixed
+        explained[training.individual[rows]] = by_row[rows] / training.loading[rows] ** 2
+    return explained
 
 
 def _estimator(

@@ -12,11 +12,13 @@ from gpexplore.io.tables.column_names import in_words
 from gpexplore.io.wording import examples
 from gpexplore.models.effects import Effect
 from gpexplore.models.fitting import everyone, fit_of
-from gpexplore.models.methods.reml import by_reml, solution_of
+from gpexplore.models.methods.reml import by_reml, reduction_of, sole_kernel, solution_of
 from gpexplore.models.records import Records, Training, prepare_training
-from gpexplore.models.reml.blup import projector_at
-from gpexplore.models.reml.one_kernel import Solution
+from gpexplore.models.reml.blup import predict_everyone, projector_at
+from gpexplore.models.reml.one_kernel import Solution, fit_one_kernel
+from gpexplore.models.reml.reduction import Reduction
 from gpexplore.models.terms import effects_of
+from gpexplore.models.trial import Fold
 from gpexplore.pipeline.columns import Columns
 from gpexplore.pipeline.observations import Observations, level_codes
 from gpexplore.pipeline.real_trial import MOST_SCREENED_CELLS, MOST_SCREENED_LEVELS, RealTrial, real_trial
@@ -62,20 +64,29 @@ def strongest_unfitted(source: Source, real: RealTrial) -> Unfitted | None:
     table, columns, whole = source.step().phenotypes, real.columns, everyone(by_reml(real.trial))
     assert table is not None
     solution = solution_of(whole)()
-    unused = _unused(table, real)
-    ranked = Step(
-        _ranked, table, unused, real.observations, real.trial.records, whole.training, effects_of(whole), solution
-    )
+    reduction = (kernel := sole_kernel(whole)) and reduction_of(kernel, whole)
+    fitted = whole.training, effects_of(whole), solution, reduction
+    ranked = Step(_ranked, table, _unused(table, real), real.observations, real.trial.records, *fitted)
     for name, share in ranked():
         try:
             role = "factors" if _is_coded(table, name, real.observations.rows) else "covariates"
             wider = real_trial(
                 source, Columns.of(**columns.given() | {role: (*getattr(columns, role), name)}), real.analysis
             )
-            return Unfitted(name, share, fit_of(whole).h2, fit_of(everyone(by_reml(wider.trial))).h2, role)
+            return Unfitted(name, share, fit_of(whole).h2, _h2_beside(whole, everyone(by_reml(wider.trial))), role)
         except UserError:  # it could not be a covariate, so there is nothing to advise
             continue
     return None
+
+
+def _h2_beside(whole: Fold, wider: Fold) -> float:
+    """More fixed effects need no new decomposition."""
+    kernel = sole_kernel(whole)
+    reduction = reduction_of(kernel, whole)() if kernel and kernel is sole_kernel(wider) else None
+    if not (shared := reduction and reduction.with_fixed_effects_of(wider.training())):
+        return fit_of(wider).h2
+    effects, values = tuple(effect() for effect in effects_of(wider)), wider.trial.phenotypes()
+    return predict_everyone(effects, fit_one_kernel(shared, values), shared.training, values).h2
 
 
 def unscreened_notes(source: Source, real: RealTrial) -> list[str]:
@@ -110,6 +121,7 @@ def _ranked(
     base: Training,
     effects: tuple[Effect, ...],
     solution: Solution,
+    reduction: Reduction | None,
 ) -> list[tuple[str, float]]:
     values, rows = observations.values, np.arange(len(observations.values))
     plain = _plain_variance(base, values)
@@ -125,8 +137,11 @@ def _ranked(
             promising = sorted([*promising, (share, name, wider)], key=lambda entry: -entry[0])[:MAX_TESTED]
     found = []
     for share, name, wider in promising:
-        y = wider.response(values)
-        left = float(y @ projector_at(effects, solution.ratios, wider).apply(y[None])[0]) / wider.dof
+        if shared := reduction and reduction.with_fixed_effects_of(wider):
+            left = fit_one_kernel(shared, values, solution.ratios[0]).residual_variance
+        else:
+            y = wider.response(values)
+            left = float(y @ projector_at(effects, solution.ratios, wider).apply(y[None])[0]) / wider.dof
         gain, extra = 1 - left / solution.residual_variance, base.dof - wider.dof
         f_ratio = 1 + gain * base.dof / extra / max(1 - gain, 1e-12)
         if (

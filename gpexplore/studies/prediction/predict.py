@@ -1,6 +1,8 @@
 """Predictions from real phenotypes, with their cross-validated accuracy."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from gpexplore.models.fitting import everyone, fit_of, folds_of, method_of
 from gpexplore.models.scores import cross_validate
@@ -28,7 +30,12 @@ from gpexplore.studies.prediction.summary import summary_of
 from gpexplore.studies.prediction.tables import candidate_table, marker_table, pair_table
 from gpexplore.studies.prediction.term_names import check_told_apart
 from gpexplore.studies.prediction.two_valued import two_valued_summary
-from gpexplore.studies.prediction.validation import tested_and_trained, validation_figures, validation_tables
+from gpexplore.studies.prediction.validation import (
+    clusters_of,
+    tested_and_trained,
+    validation_figures,
+    validation_tables,
+)
 
 
 def predict_from(
@@ -53,7 +60,14 @@ def _predict_one(source: Source, real: RealTrial, target_r: float | None) -> Pre
     unselected = everyone(on_all_markers(trial))
     method.prepare(unselected)
     check_told_apart(trial)
-    spread(fit_of, [whole, *[unselected] * selects(trial), *(each.fold for each in tested)], "Fitting the model")
+    folds = whole, *[unselected] * selects(trial), *(each.fold for each in tested)
+    # The last two fill the time of a core that has no fold left to fit.
+    tasks: tuple[Callable[[], object], ...] = (
+        *(partial(fit_of, fold) for fold in folds),
+        partial(clusters_of, real),
+        partial(method.standard_errors, unselected),
+    )
+    spread(lambda task: task(), tasks, "Fitting the model")
     fit, found, errors = fit_of(whole), cross_validate(tested), method.standard_errors(unselected)
     shrinkage = shrinkage_of(found) if selects(trial) else None
     figures = {"n_tested_and_trained": tested_and_trained(real, tested), "shrinkage": shrinkage}

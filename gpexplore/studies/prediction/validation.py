@@ -11,7 +11,7 @@ from gpexplore.models.fitting import Tested
 from gpexplore.models.scores import HeldOut, error_of_r, slope, within_groups
 from gpexplore.models.validation import SCHEMES
 from gpexplore.pipeline.real_trial import RealTrial
-from gpexplore.runtime.arrays import Bools
+from gpexplore.runtime.arrays import Bools, Ints
 
 # The share of the trait's variance, and the individuals to a cluster, from which r within clusters is given.
 NOTABLE_STRUCTURE, MIN_CLUSTER = 0.1, 10
@@ -74,11 +74,16 @@ def _among(found: list[HeldOut], chosen: Bools) -> float:
     return within_groups(found, np.where(chosen, 0, -1))[0]
 
 
+def clusters_of(real: RealTrial) -> Ints | None:
+    """By record; None where there are too few individuals."""
+    return None if real.trial.panel().n < MIN_CLUSTER * real.analysis.clusters else real.trial.labels["clusters"]()
+
+
 def _within_clusters(real: RealTrial, found: list[HeldOut]) -> float:
     """NaN unless the clusters of the leading principal components explain enough of the trait to flatter r."""
-    if real.trial.panel().n < MIN_CLUSTER * real.analysis.clusters:
+    if (clusters := clusters_of(real)) is None:
         return np.nan
-    r, explained = within_groups(found, real.trial.labels["clusters"]())
+    r, explained = within_groups(found, clusters)
     return r if explained >= NOTABLE_STRUCTURE else np.nan
 
 

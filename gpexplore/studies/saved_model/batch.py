@@ -1,6 +1,6 @@
 """The individuals that a saved model is asked about."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -32,25 +32,24 @@ class Batch:
 
     def calls(self, markers: Ints) -> Floats:
         """Markers × individuals, with NaN for missing."""
-        checkpoint()
-        values, found = np.full((len(markers), self.n), np.nan), self.found[markers]
-        values[found] = self.genotypes.calls(self._places[markers[found]])
-        return values
+        return self._mapped(markers, lambda calls, found: calls, np.nan)
 
     def centred(self, markers: Ints) -> Floats:
         """A missing call is the training set's mean, as it was in training."""
-        values = self.calls(markers) - self.mean[markers, None]
-        values[np.isnan(values)] = 0
-        return values
+        return self._mapped(markers, lambda calls, found: np.nan_to_num(calls - self.mean[found, None], copy=False), 0)
 
     def distances(self, markers: Ints, variance: Floats) -> tuple[Floats, Floats]:
         """Each individual's root mean square of standardised calls, which is about 1 in training; and its calls."""
         squares, called = np.zeros(self.n), np.zeros(self.n)
+
+        def scaled(calls: Floats, found: Ints) -> Floats:
+            return (calls - self.mean[found, None]) ** 2 / variance[found, None]
+
         for block in self.blocks(len(markers)):
-            some = markers[block]
-            scaled = (self.calls(some) - self.mean[some, None]) ** 2 / variance[some, None]
-            squares += np.nansum(scaled, axis=0)
-            called += np.isfinite(scaled).sum(axis=0)
+            values = self._mapped(markers[block], scaled, np.nan)
+            known = np.isfinite(values)
+            squares += values.sum(axis=0, where=known)
+            called += known.sum(axis=0, dtype=np.int32)
         return np.sqrt(squares / np.where(called, called, np.nan)), called
 
     def part(self, some: slice) -> "Batch":
@@ -58,6 +57,18 @@ class Batch:
             return self
         genotypes = self.genotypes.individuals(np.arange(some.start, some.stop))
         return Batch(self.ids[some], genotypes, self.found, self.mean, self.pedigree)
+
+    def _mapped(self, markers: Ints, function: Callable[[Floats, Ints], Floats], absent: float) -> Floats:
+        """As `Genotypes.mapped`, with NaN for a missing call. `function` is also told which markers it has."""
+        checkpoint()
+        is_found = self.found[markers]
+        found = markers[is_found]
+        known = self.genotypes.mapped(self._places[found], lambda calls: function(calls, found), np.nan)
+        if is_found.all():
+            return known
+        values = np.full((len(markers), self.n), float(absent))
+        values[is_found] = known
+        return values
 
     @cached_property
     def _places(self) -> Ints:

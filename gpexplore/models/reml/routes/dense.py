@@ -5,7 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpexplore.compiled.lapack import cholesky_in_place, invert_cholesky_in_place, solve_with_cholesky
+from gpexplore.compiled.lapack import (
+    cholesky_in_place,
+    invert_cholesky_in_place,
+    invert_triangle_in_place,
+    solve_with_cholesky,
+)
 from gpexplore.compiled.triangles import add_multiple, trace_of_product
 from gpexplore.models.effects import Effect
 from gpexplore.models.records import Training
@@ -35,6 +40,11 @@ class Cholesky:
 
     def solve(self, rows: Floats) -> Floats:
         return solve_with_cholesky(self.factor, rows)
+
+    def diagonal(self) -> Floats:
+        """Of the inverse. It uses up the factor."""
+        invert_triangle_in_place(self.factor)
+        return np.einsum("ij,ij->i", self.factor, self.factor)
 
     def traces(self) -> Floats:
         invert_cholesky_in_place(self.factor)
