@@ -55,24 +55,6 @@ def tridiagonalise(matrix: Floats) -> tuple[Floats, Floats, Floats]:
     return diagonal, off_diagonal, scales
 
 
-def largest_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
-    """The values in ascending order, and their vectors as columns. `matrix` is overwritten."""
-    n, unused = len(matrix), np.zeros(1)
-    values, vectors, found, support = (
-        np.empty(n),
-        np.empty((count, n)),
-        np.zeros(1, np.int32),
-        np.empty(2 * n, np.int32),
-    )
-    work, whole_work = np.empty(70 * n), np.empty(10 * n, np.int32)
-    wanted = unused, unused, n - count + 1, n, unused
-    room = support, work, len(work), whole_work, len(whole_work)
-    _call("dsyevr", b"V", b"I", _LOWER, n, matrix, n, *wanted, found, values, vectors, n, *room)
-    if found[0] != count:
-        raise np.linalg.LinAlgError(f"dsyevr found {found[0]} of {count} eigenvalues")
-    return values[:count], vectors.T
-
-
 def cholesky_in_place(matrix: Floats) -> None:
     """Overwrite the upper triangle with U, where matrix = U′U."""
     _call("dpotrf", _LOWER, len(matrix), matrix, len(matrix))

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from gpexplore.compiled.lapack import largest_eigenpairs
 from gpexplore.genetics.kernel import Kernel
 from gpexplore.runtime.arrays import Bools, Floats, Ints
 from gpexplore.runtime.random import Stream, generator
 
 # An individual with less than this share from any one cluster counts as admixed.
 PURE_SHARE = 0.8
-# Individuals whose matrix is reduced in less time than it takes to import the iterative solver.
-DIRECT_UP_TO = 1000
+# The residual of an eigenvector, as a share of the largest eigenvalue; and the steps between checks of it.
+TOLERANCE, STEPS_TO_A_CHECK = 1e-12, 8
 RESTARTS = 10
 # Individuals drawn for each new centre of a start, of whom the best is taken.
 CANDIDATES = 5
@@ -33,17 +32,38 @@ def principal_components(kernel: Kernel, count: int) -> Components:
     n = kernel.n
     if n <= max(200, 4 * count) or len(kernel.square) <= count:
         values, vectors = np.linalg.eigh(kernel.dense())
-    elif n <= DIRECT_UP_TO:
-        values, vectors = largest_eigenpairs(kernel.dense().copy(), count)
     else:
-        operator = scipy.sparse.linalg.LinearOperator((n, n), matvec=kernel.times, dtype=np.float64)
-        values, vectors = scipy.sparse.linalg.eigsh(operator, count, which="LA", v0=np.cos(np.arange(n)), tol=1e-10)
+        values, vectors = _by_lanczos(kernel, count)
     leading = np.argsort(-values)[:count]
     values = np.where(values[leading] > 1e-9, values[leading], 0)
     scores = vectors[:, leading] * np.sqrt(values)
     # An eigenvector's sign is arbitrary; fixing it keeps plots from flipping.
     scores *= np.where((scores**3).sum(axis=0) < 0, -1, 1)
     return Components(scores, values / max(float(kernel.diagonal().sum()), 1.0))
+
+
+def _by_lanczos(kernel: Kernel, count: int) -> tuple[Floats, Floats]:
+    """The largest eigenpairs, from a basis that is kept whole. ARPACK takes longer to import than this to run."""
+    n, size = kernel.n, 0
+    basis, reduced = np.zeros((0, n)), np.zeros((0, 0))
+    fresh = np.random.default_rng(0)
+    vector: Floats = fresh.standard_normal(n)
+    while True:
+        more = min(max(STEPS_TO_A_CHECK, size // 8), n - size)
+        basis, reduced = np.pad(basis, ((0, more), (0, 0))), np.pad(reduced, (0, more))
+        for row in range(size, size := size + more):
+            basis[row] = vector / np.linalg.norm(vector)
+            vector, earlier = kernel.times(basis[row]), basis[: row + 1]
+            reduced[row, : row + 1] = earlier @ vector
+            vector -= reduced[row, : row + 1] @ earlier
+            left = np.linalg.norm(vector)
+            if left <= TOLERANCE * reduced.diagonal().max():  # the basis holds all that its start can reach
+                vector = fresh.standard_normal(n)
+                vector -= (earlier @ vector) @ earlier
+            vector -= (earlier @ vector) @ earlier
+        values, inside = np.linalg.eigh(reduced)
+        if size == n or (size > 2 * count and left * np.abs(inside[-1, -count:]).max() <= TOLERANCE * values[-1]):
+            return values[-count:], basis.T @ inside[:, -count:]
 
 
 def cluster_individuals(components: Components, *, clusters: int, seed: int) -> Ints:

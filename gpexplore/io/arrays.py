@@ -1,5 +1,6 @@
 """Frames, series and arrays as a data set. Those with an index join by it, and bare arrays by position."""
 
+import csv
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -11,18 +12,19 @@ import numpy as np
 import pandas as pd
 
 from gpexplore.io import limits
-from gpexplore.io.dataset import Dataset, read_dataset
+from gpexplore.io.dataset import Dataset, cells_of, check_present, read_genotyped, with_tables
 from gpexplore.io.genotypes.genotype_file import BLOCK_CALLS, GenotypeFile, checked_ids, pack_calls
 from gpexplore.io.maps.positions import build_map
 from gpexplore.io.options import INDIVIDUALS_IN_ROWS, ReadOptions
 from gpexplore.io.relationships import checked_relationships
 from gpexplore.io.tables.rows import WORKBOOK
 from gpexplore.io.tables.table import TextTable
-from gpexplore.runtime.arrays import blocks
+from gpexplore.runtime.arrays import Array, blocks
 from gpexplore.runtime.errors import UserError
 
 GENOTYPES = Path("genotypes")
 ID_NAMES = {"id", "iid", "taxa", "unnamed: 0"}
+_DIGITS = "%.10g"
 
 
 def in_memory(given: Any) -> bool:
@@ -42,33 +44,41 @@ def assemble_dataset(
     rows = relationships if genotypes is None else genotypes
     if in_memory(rows):
         rows = _indexed(rows, phenotypes)
+    records: Sequence[Path] | TextTable = _paths(phenotypes)
+    marker_map, pedigree = _labelled(marker_map, "marker_map", "marker"), _labelled(pedigree, "pedigree", "id")
+    check_present(*_paths(phenotypes), marker_map, pedigree)
+
+    def clues() -> list[set[str]]:
+        if isinstance(phenotypes, pd.Series | pd.DataFrame):
+            return _cells_in(phenotypes)
+        return cells_of(next(iter(_paths(phenotypes)), None if in_memory(phenotypes) else pedigree), options)
+
     with TemporaryDirectory() as folder:
-        parts: dict[str, Any] = {"genotypes": _paths(genotypes), "relationships": _path(relationships)}
+        calls: Any = _paths(genotypes)
         if in_memory(genotypes):
-            parts["genotypes"] = _numeric_calls(rows, options) or _as_file(rows, Path(folder))
+            calls = _numeric_calls(rows, options) or _as_file(rows, Path(folder))
             options = replace(options, orientation=INDIVIDUALS_IN_ROWS)
-        if in_memory(relationships):
-            parts["relationships"] = _matrix(_indexed(relationships, phenotypes))
-        records: Sequence[Path] | TextTable = _paths(phenotypes)
-        factors = frozenset[str]()
-        if in_memory(phenotypes):
-            index = rows.index if in_memory(rows) else pd.Index(read_dataset(**parts, options=options).ids)
-            frame = _records(phenotypes, index, id_column)
-            factors = frozenset(str(name) for name, kind in frame.dtypes.items() if kind == "category")
-            records = _as_table(frame, "phenotypes")
-            options = replace(options, id_column=records.names[0], decimal=options.decimal or "point")
-        dataset = read_dataset(
-            **parts,
-            phenotypes=records,
-            marker_map=_labelled(marker_map, "marker_map", "marker"),
-            pedigree=_labelled(pedigree, "pedigree", "id"),
-            options=options,
-        )
+        matrix = _matrix(_indexed(relationships, phenotypes)) if in_memory(relationships) else _path(relationships)
+        genotyped = read_genotyped(calls, matrix, options, clues)
+    factors = frozenset[str]()
+    if in_memory(phenotypes):
+        frame = _records(phenotypes, rows.index if in_memory(rows) else pd.Index(genotyped.file.ids), id_column)
+        factors = frozenset(str(name) for name, kind in frame.dtypes.items() if kind == "category")
+        records = _as_table(frame, "phenotypes")
+        options = replace(options, id_column=records.names[0], decimal=options.decimal or "point")
+    dataset = with_tables(genotyped, records, marker_map, pedigree, options)
     if not (table := dataset.phenotypes):
         return dataset
     # Only a column that the user named settles whether the records are of hybrids.
     as_given = replace(table.options, id_column=id_column)
     return replace(dataset, phenotypes=replace(table, options=as_given, factors=table.factors | factors))
+
+
+def _cells_in(phenotypes: pd.Series | pd.DataFrame) -> list[set[str]]:
+    """Those of its index and of each column that may hold ids, to tell which way a table of genotypes lies."""
+    frame = pd.DataFrame(phenotypes)
+    levels = [] if _only_counts(frame.index) else map(frame.index.get_level_values, range(frame.index.nlevels))
+    return [set(_texts(each)) for each in (*levels, *(column for _, column in frame.iloc[:, :50].items()))]
 
 
 def _indexed(given: Any, phenotypes: Any) -> pd.DataFrame:
@@ -97,10 +107,9 @@ def _numeric_calls(frame: pd.DataFrame, options: ReadOptions) -> GenotypeFile | 
     """Where the numbers can only be allele counts. Any other coding is for the reader of tables to make out."""
     limits.check_size(GENOTYPES, *frame.shape)
     ids = checked_ids(GENOTYPES, _texts(frame.index))
-    if not frame.size or options.missing_call or any(kind.kind not in "iuf" for kind in set(frame.dtypes)):
+    if options.missing_call or not _is_numeric(frame):
         return None
-    plain = all(isinstance(kind, np.dtype) for kind in set(frame.dtypes))
-    calls, ploidy = (frame.to_numpy() if plain else frame.to_numpy(float, na_value=np.nan)).T, int(options.ploidy or 2)
+    calls, ploidy = _numbers(frame).T, int(options.ploidy or 2)
     if not (np.fmin.reduce(calls, None) >= 0 and 1 < np.fmax.reduce(calls, None) <= ploidy):
         return None
     parts = (np.array(calls[block], np.float32, order="C") for block in blocks(len(calls), BLOCK_CALLS // len(ids)))
@@ -112,8 +121,30 @@ def _as_file(frame: pd.DataFrame, folder: Path) -> Path:
     named = frame.set_axis(_texts(frame.index)).set_axis(
         [f"m{n}" if n.isdigit() else n for n in _texts(frame.columns)], axis=1
     )
-    named.to_csv(path := folder / GENOTYPES, index_label="id", na_rep="NA", float_format="%.10g")
+    path = folder / GENOTYPES
+    if not _is_numeric(frame):
+        named.to_csv(path, index_label="id", na_rep="NA", float_format=_DIGITS)
+        return path
+    # pandas would format each of millions of calls, where there are only three or four distinct ones.
+    numbers = _numbers(frame)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerow(["id", *named.columns])
+        for block in blocks(len(frame), BLOCK_CALLS // frame.shape[1]):
+            codes, distinct = pd.factorize(numbers[block].ravel())
+            texts = np.array([*(_DIGITS % value for value in distinct), "NA"], object)
+            for name, row in zip(named.index[block], texts[codes].reshape(-1, frame.shape[1]), strict=True):
+                quoted = name.replace('"', '""')
+                file.write(f'"{quoted}",{",".join(row.tolist())}\r\n')
     return path
+
+
+def _is_numeric(frame: pd.DataFrame) -> bool:
+    return bool(frame.size) and all(kind.kind in "iuf" for kind in set(frame.dtypes))
+
+
+def _numbers(frame: pd.DataFrame) -> Array:
+    plain = all(isinstance(kind, np.dtype) for kind in set(frame.dtypes))
+    return frame.to_numpy() if plain else frame.to_numpy(float, na_value=np.nan)
 
 
 def _matrix(frame: pd.DataFrame) -> Any:

@@ -60,6 +60,15 @@ class Dataset:
     first_strand: Words | None = None  # as in GenotypeFile
 
 
+@dataclass(frozen=True, eq=False)
+class Genotyped:
+    """The part of a data set that says who its individuals are."""
+
+    file: GenotypeFile
+    relationships: Relationships | None
+    notes: tuple[str, ...]
+
+
 def read_dataset(
     genotypes: Calls | Sequence[Calls] | None,
     phenotypes: Table | Sequence[Table] | None = None,
@@ -71,9 +80,26 @@ def read_dataset(
 ) -> Dataset:
     """Each part is a path, or what reading a file would have given."""
     tables: list[Table] = _several(phenotypes)
-    for path in (*tables, marker_map, pedigree):
+    check_present(*tables, marker_map, pedigree)
+    genotyped = read_genotyped(
+        genotypes, relationships, options, lambda: cells_of(next(iter(tables), pedigree), options)
+    )
+    return with_tables(genotyped, tables, marker_map, pedigree, options)
+
+
+def check_present(*tables: Table | None) -> None:
+    """A mistyped name should not wait for the genotypes."""
+    for path in tables:
         if isinstance(path, Path):
-            first_bytes(path, 1)  # a mistyped name should not wait for the genotypes
+            first_bytes(path, 1)
+
+
+def read_genotyped(
+    genotypes: Calls | Sequence[Calls] | None,
+    relationships: Path | Relationships | None,
+    options: ReadOptions,
+    clues: Callable[[], list[set[str]]],
+) -> Genotyped:
     notes: list[str] = []
     if isinstance(relationships, Path):
         relationships = read_relationships(relationships, options, notes)
@@ -83,8 +109,18 @@ def read_dataset(
         nothing = Genotypes.from_dosages(np.zeros((0, len(relationships.ids)), np.float32), build_map([]))
         read = GenotypeFile(relationships.ids, nothing, "relationships", relationships.name, relationships.families)
     else:
-        clues = cache(lambda: _cells_of(next(iter(tables), pedigree), options))
-        read = _genotypes(_several(genotypes), options, clues, notes)
+        read = _genotypes(_several(genotypes), options, cache(clues), notes)
+    return Genotyped(read, relationships, tuple(notes))
+
+
+def with_tables(
+    genotyped: Genotyped,
+    phenotypes: Table | Sequence[Table],
+    marker_map: Table | None,
+    pedigree: Table | None,
+    options: ReadOptions,
+) -> Dataset:
+    read, relationships, notes = genotyped.file, genotyped.relationships, list(genotyped.notes)
     calls = read.genotypes
     if marker_map and calls.m:
         calls = replace(calls, map=join_map(marker_map, calls.map, options, notes))
@@ -98,7 +134,7 @@ def read_dataset(
     if relatives and calls.ploidy != 2:
         notes.append("The pedigree's relationships are those of diploids, which differ only below inbred parents.")
     related = relatives.ids if relatives else ()
-    parts = [read_phenotypes(table, options, {*read.ids, *related}, notes, families) for table in tables]
+    parts = [read_phenotypes(table, options, {*read.ids, *related}, notes, families) for table in _several(phenotypes)]
     for part in parts:
         check_phenotype_ids(part.table.path, part.ids, read.ids, related, notes)
     records = join_phenotypes(parts, notes) if parts else None
@@ -152,7 +188,7 @@ def _about_calls(read: GenotypeFile) -> list[str]:
     return notes
 
 
-def _cells_of(source: Table | None, options: ReadOptions) -> list[set[str]]:
+def cells_of(source: Table | None, options: ReadOptions) -> list[set[str]]:
     """The distinct cells of each column of a table whose id column is not known yet."""
     if not isinstance(source, Path):
         return [set(column) for column in source.columns[:50]] if source else []

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from gpexplore.compiled.lapack import cholesky_in_place
 from gpexplore.genetics.genotypes import Genotypes
 from gpexplore.genetics.packed_calls import calls_of
 from gpexplore.models.effects import Effect
@@ -11,6 +12,7 @@ from gpexplore.models.methods.reml import solution_of
 from gpexplore.models.records import Training
 from gpexplore.models.reml.blup import projector_at
 from gpexplore.models.reml.one_kernel import Solution
+from gpexplore.models.reml.routes.dense import Cholesky
 from gpexplore.models.scans.markers import Scan
 from gpexplore.models.selection import SCANS, MarkerTest
 from gpexplore.models.terms import effects_of
@@ -48,14 +50,24 @@ def score_tests(panel: Genotypes, effects: tuple[Effect, ...], solution: Solutio
 
     def by_member(by_row: Floats) -> Floats:
         if len(rows) == len(members):
-            return (by_row[..., rows] * training.loading[rows])[..., np.argsort(column)]
+            ordered = rows[np.argsort(column)]
+            return np.take(by_row, ordered, axis=-1) * training.loading[ordered]
         return by_row @ incidence.T
 
-    among = by_member(projector_at(effects, solution.ratios, training).apply(incidence))
+    projector = projector_at(effects, solution.ratios, training)
+    if isinstance(projector.inverse, Cholesky) and len(rows) == len(members):
+        whole = projector.inverse.dense()
+        whole -= projector.solved_fixed.T @ np.linalg.solve(projector.information, projector.solved_fixed)
+        among = by_member(by_member(whole).T)
+    else:
+        among = by_member(projector.apply(incidence))
     # x′Px as the squared length of x′L keeps its digits in single precision, and L's zeros halve the work.
     # P is singular, so it is factored with a ridge, whose part is taken off again.
     calls, ridge = calls_of(panel, members), 1e-6 * among.diagonal().max()
-    factor = np.linalg.cholesky(among + ridge * np.eye(calls.n)).astype(np.float32)
+    among = np.ascontiguousarray(among)
+    among[np.diag_indices(calls.n)] += ridge
+    cholesky_in_place(among)
+    factor = np.triu(among.astype(np.float32)).T
     information = -ridge * calls.squared().by_marker(np.ones(calls.n))
 
     def add_up(block: slice) -> None:
@@ -65,7 +77,7 @@ def score_tests(panel: Genotypes, effects: tuple[Effect, ...], solution: Solutio
             information[block] += np.einsum("ij,ij->i", whitened, whitened)
 
     spread(add_up, blocks(panel.m, MARKERS_AT_ONCE), "Testing markers")
-    squares = calls.squared().by_marker((incidence**2).sum(axis=1))
+    squares = calls.squared().by_marker(training.scatter(training.loading, training.individual.max() + 1)[members])
     left = squares - sum(calls.by_marker(fixed) ** 2 for fixed in by_member(training.basis.T))
     testable = (left > CONFOUNDED * squares) & (solution.residual_variance > 0)
     se = np.sqrt(solution.residual_variance / np.where(testable, information, np.nan))

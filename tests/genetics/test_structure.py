@@ -5,6 +5,7 @@ from scipy.cluster.vq import kmeans
 
 from gpexplore.genetics.grm import relationship_kernel
 from gpexplore.genetics.grm.weighted import vanraden
+from gpexplore.genetics.kernel import from_matrix
 from gpexplore.genetics.structure import between_clusters, cluster_individuals, principal_components, settled_centres
 
 
@@ -60,3 +61,12 @@ def test_centres_settle_where_scipys_do(seed):
     points = rng.normal(size=(300, 4)) + rng.integers(3, size=(300, 1))
     start = np.vstack([points[:5], np.full(4, 100.0)])  # the last attracts nobody
     np.testing.assert_allclose(settled_centres(points, start), kmeans(points, start)[0], atol=1e-12)
+
+
+@pytest.mark.parametrize("families", [3, 10, 60])
+def test_equal_families_give_their_repeated_eigenvalue_as_often_as_it_occurs(families):
+    kernel = from_matrix(np.kron(np.eye(families), np.ones((300 // families,) * 2)) + np.eye(300))
+    values = np.linalg.eigvalsh(kernel.square)[:-6:-1]
+    found = principal_components(kernel, 5)
+    np.testing.assert_allclose(found.scores.T @ found.scores, np.diag(values), atol=1e-8)
+    np.testing.assert_allclose(kernel.square @ found.scores, found.scores * values, atol=1e-8)

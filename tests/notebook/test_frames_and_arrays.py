@@ -4,6 +4,7 @@ import pytest
 
 import gpexplore as gp
 from gpexplore.cli.main import main
+from gpexplore.io import dataset
 from gpexplore.models.fitting import everyone, fit_of
 from gpexplore.pipeline import simulated_trial
 
@@ -167,3 +168,21 @@ def test_dictionaries_and_sparse_arrays(expected):
 def test_a_misspelt_option_is_told_its_name():
     with pytest.raises(gp.UserError, match="Did you mean covariates"):
         gp.predict(CALLS, Y, covariate=["sex"])
+
+
+@pytest.mark.parametrize("lie", [lambda calls: calls, lambda calls: calls.T], ids=["rows", "columns"])
+def test_a_file_of_genotypes_is_read_once_and_lies_as_the_phenotypes_in_memory_say(
+    tmp_path, monkeypatch, expected, lie
+):
+    unlabelled = CALLS.set_axis([f"x{k}" for k in range(CALLS.shape[1])], axis=1).rename_axis(None)
+    lie(unlabelled).to_csv(path := tmp_path / "calls.csv")
+    read, reader = [], dataset.read_genotypes
+    monkeypatch.setattr(dataset, "read_genotypes", lambda *given: read.append(given[0]) or reader(*given))
+    np.testing.assert_allclose(predicted(path, Y)[CALLS.index], expected, atol=1e-8)
+    assert read == [path]
+
+
+def test_calls_from_minus_one_to_one_keep_their_gaps_and_awkward_ids():
+    ids = [f'a "{name}", b' for name in CALLS.index]
+    calls = CALLS.set_axis(ids).astype(float).mask(np.random.default_rng(1).random(CALLS.shape) < 0.02)
+    pd.testing.assert_series_equal(predicted(calls - 1, Y.set_axis(ids)), predicted(calls, Y.set_axis(ids)))

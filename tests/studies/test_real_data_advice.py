@@ -1,10 +1,12 @@
 """The example, the unfitted-column hint, comparisons and planning."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import fdtrc
 
 from gpexplore import Scenario, UserError, predict
 from gpexplore.models.fitting import everyone
@@ -21,6 +23,7 @@ from gpexplore.scenario.sources import private_source
 from gpexplore.studies.estimates import Estimate
 from gpexplore.studies.prediction.comparison import plan_comparison, rivals_of
 from gpexplore.studies.prediction.learning import learning_curve
+from gpexplore.studies.prediction.omitted_columns import SIGNIFICANCE, is_significant
 from gpexplore.studies.prediction.overview import overview_of
 from gpexplore.studies.prediction.planning import advise, outlook_of
 from gpexplore.studies.prediction.potential import HERITABILITIES
@@ -134,3 +137,8 @@ def test_noise_promises_nothing_and_a_handful_is_refused():
     assert advise(outlook_from(with_columns(y=noise), Columns(), Analysis()), 0.5).needed is None
     with pytest.raises(UserError, match="at least 50"):
         outlook_from(with_columns(y=[*noise[:30], *[""] * (len(noise) - 30)]), Columns(), Analysis())
+
+
+def test_the_bound_on_the_tail_of_f_changes_no_verdict():
+    for extra, dof, f_ratio in product((1, 2, 9, 200), (3, 30, 3000), np.geomspace(1.01, 1e4, 60)):
+        assert is_significant(f_ratio, extra, dof) == (fdtrc(extra, dof, f_ratio) < SIGNIFICANCE)

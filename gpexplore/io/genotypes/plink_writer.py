@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from gpexplore.genetics.genotypes import Genotypes
+from gpexplore.io.genotypes.formats.plink_bed import BED_START
 from gpexplore.io.maps.positions import UNMAPPED
+from gpexplore.runtime.arrays import Array, Floats
 from gpexplore.runtime.job import checkpoint
 
 
@@ -15,8 +17,6 @@ def write_plink(prefix: Path, ids: Sequence[str], genotypes: Genotypes) -> Path:
 
     The counted allele is PLINK's first; alleles without a name are written as A and B.
     """
-    from bed_reader import create_bed
-
     markers, m = genotypes.map, genotypes.m
     genotypes.require_diploid("A PLINK file")
     alleles, others = (
@@ -25,12 +25,11 @@ def write_plink(prefix: Path, ids: Sequence[str], genotypes: Genotypes) -> Path:
     chromosomes = ["0" if name == UNMAPPED else name for name in markers.chromosome_names]
     bp, cm = np.nan_to_num(markers.bp), np.nan_to_num(markers.cm)
     bed = Path(f"{prefix}.bed")
-    # The library's own .bim would hold positions in 32 bits, so both text files are written below.
-    with create_bed(bed, iid_count=genotypes.n, sid_count=m, num_threads=1) as writer:
+    with bed.open("wb") as file:
+        file.write(BED_START)
         for block in genotypes.marker_blocks():
             checkpoint("Writing genotypes", block.start / m)
-            for calls in np.rint(genotypes.calls(block)):
-                writer.write(calls)
+            file.write(_four_to_a_byte(genotypes.mapped(block, _codes, np.nan)).tobytes())
     with bed.with_suffix(".fam").open("w", encoding="utf-8", newline="\n") as fam:
         fam.writelines(f"{name}\t{name}\t0\t0\t0\t-9\n" for name in ids)
     with bed.with_suffix(".bim").open("w", encoding="utf-8", newline="\n") as bim:
@@ -39,3 +38,15 @@ def write_plink(prefix: Path, ids: Sequence[str], genotypes: Genotypes) -> Path:
             place = f"{chromosomes[markers.chromosome[marker]]}\t{name}\t{cm[marker]:.10g}\t{bp[marker]:.0f}"
             bim.write(f"{place}\t{allele or ('0' if other else 'A')}\t{other or ('A' if allele == 'B' else 'B')}\n")
     return bed
+
+
+def _codes(calls: Floats) -> Floats:
+    copies = np.rint(calls)
+    return np.select([copies == 0, copies == 1, copies == 2], [3.0, 2.0, 0.0], 1.0)
+
+
+def _four_to_a_byte(codes: Floats) -> Array:
+    padded = np.zeros((len(codes), -(-codes.shape[1] // 4) * 4), np.uint8)
+    padded[:, : codes.shape[1]] = codes
+    fours = padded.view(np.uint32)
+    return (fours | fours >> 6 | fours >> 12 | fours >> 18).astype(np.uint8)

@@ -43,7 +43,10 @@ def readings(cell: str) -> tuple[float | None, float | None]:
 
 
 def is_number(cell: str) -> bool:
-    return readings(cell.removesuffix("%").rstrip()) != (None, None)
+    cell = cell.removesuffix("%").rstrip()
+    if not cell.isascii():
+        cell = cell.translate(_MINUS)
+    return bool(_WITH_POINT.fullmatch(cell) or _WITH_COMMA.fullmatch(cell))
 
 
 def is_measurement(cell: str) -> bool:

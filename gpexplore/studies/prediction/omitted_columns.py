@@ -144,13 +144,15 @@ def _ranked(
             left = float(y @ projector_at(effects, solution.ratios, wider).apply(y[None])[0]) / wider.dof
         gain, extra = 1 - left / solution.residual_variance, base.dof - wider.dof
         f_ratio = 1 + gain * base.dof / extra / max(1 - gain, 1e-12)
-        if (
-            gain >= NOTABLE_SHARE
-            and f_ratio >= MIN_F_RATIO
-            and scipy.special.fdtrc(extra, wider.dof, f_ratio) < SIGNIFICANCE
-        ):
+        if gain >= NOTABLE_SHARE and f_ratio >= MIN_F_RATIO and is_significant(f_ratio, extra, wider.dof):
             found.append((gain, name, share))
     return [(name, share) for _, name, share in sorted(found, reverse=True)]
+
+
+def is_significant(f_ratio: float, extra: int, dof: int) -> bool:
+    """For an F above 1. Chernoff's bound on the tail settles a clear case, which then need not wait for SciPy."""
+    log_bound = (extra * np.log(f_ratio) - (extra + dof) * np.log((dof + extra * f_ratio) / (dof + extra))) / 2
+    return bool(log_bound < np.log(SIGNIFICANCE) or scipy.special.fdtrc(extra, dof, f_ratio) < SIGNIFICANCE)
 
 
 def _plain_variance(training: Training, values: Floats) -> float:
@@ -162,10 +164,10 @@ def _is_coded(table: Phenotypes, name: str, rows: Ints) -> bool:
     """Whether its numbers name sites, years or the like, which have no order that a slope could follow."""
     words = in_words(name)
     if (
-        not table.is_numeric(name)
-        or name in table.covariates
+        name in table.covariates
         or not DESIGN_WORDS.search(words)
         or "age" in words.split()
+        or not table.is_numeric(name)
     ):
         return False
     values = table.numbers(name)[0][rows]
@@ -188,7 +190,7 @@ def _as_design(table: Phenotypes, name: str, rows: Ints) -> Floats | None:
         levels = np.unique(codes)
         return (codes[:, None] == levels[1:]).astype(float) if len(levels) * len(rows) <= MOST_SCREENED_CELLS else None
     words = in_words(name)
-    if not table.is_numeric(name) or (name not in table.covariates and not DESIGN_WORDS.search(words)):
+    if (name not in table.covariates and not DESIGN_WORDS.search(words)) or not table.is_numeric(name):
         return None
     values = table.numbers(name)[0][rows]
     known = values[np.isfinite(values)]

@@ -12,6 +12,7 @@ from gpexplore.compiled.lapack import (
     solve_with_cholesky,
 )
 from gpexplore.compiled.triangles import add_multiple, trace_of_product
+from gpexplore.genetics.kernel import mirror_upper
 from gpexplore.models.effects import Effect
 from gpexplore.models.records import Training
 from gpexplore.models.reml.projector import Inverse, Ratios, Route
@@ -40,6 +41,11 @@ class Cholesky:
 
     def solve(self, rows: Floats) -> Floats:
         return solve_with_cholesky(self.factor, rows)
+
+    def dense(self) -> Floats:
+        """The inverse. It uses up the factor."""
+        invert_cholesky_in_place(self.factor)
+        return mirror_upper(self.factor)
 
     def diagonal(self) -> Floats:
         """Of the inverse. It uses up the factor."""
