@@ -28,6 +28,14 @@ def side_by_side(*designs: Design) -> Design:
     return np.hstack([dense(each) for each in designs])
 
 
+def indicators(codes: Ints) -> Design:
+    """A column for each level."""
+    rows, levels = len(codes), codes.max() + 1
+    if rows * levels > MAX_DENSE_DESIGN:
+        return scipy.sparse.csr_array((np.ones(rows), (np.arange(rows), codes)))
+    return (codes[:, None] == np.arange(levels)).astype(float)
+
+
 def dense(design: Design) -> Floats:
     return design if isinstance(design, np.ndarray) else design.toarray()
 
@@ -99,10 +107,12 @@ class Training:
         return self.individual if factor in (None, INDIVIDUAL) else self.levels[str(factor)]
 
     def gather(self, by_individual: Floats) -> Floats:
-        return self.loading * by_individual[..., self.individual]
+        return self.loading * np.take(by_individual, self.individual, axis=-1)
 
     def scatter(self, by_row: Floats, n: int) -> Floats:
         """The transpose of `gather`."""
+        if len(self.individual) == n and (self.individual == np.arange(n)).all():
+            return self.loading * by_row
         return self.totals(by_row, self.individual, n)
 
     def totals(self, by_row: Floats, codes: Ints, size: int) -> Floats:

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 
 from gpexplore.io.wording import counted
-from gpexplore.models.records import Design, rank_of, side_by_side
+from gpexplore.models.records import Design, indicators, rank_of, side_by_side
 from gpexplore.runtime.arrays import Floats, Ints
 from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.messages import Message, option
@@ -58,7 +57,7 @@ def design_of(
                     f"Give it to {option('random')} instead.",
                     "covariates",
                 )
-            added = scipy.sparse.csr_array((np.ones(size), (np.arange(size), column.codes)))[:, 1:]
+            added = indicators(column.codes)[:, 1:]
             named = [FixedEffect(name, level) for level in column.names[1:]]
             note = f"Fitted {name} as a factor with {counted(count, 'level')}."
         else:

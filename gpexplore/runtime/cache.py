@@ -24,7 +24,7 @@ def _freeze_and_measure(value: object, buffers: dict[int, int]) -> dict[int, int
         value.flags.writeable = False
         owner = value.base if isinstance(value.base, np.ndarray) else value
         buffers[id(owner)] = owner.nbytes
-    elif isinstance(value, tuple | list):
+    elif isinstance(value, (tuple, list)):
         for part in value:
             if not isinstance(part, (str, int, float)):
                 _freeze_and_measure(part, buffers)

@@ -26,7 +26,6 @@ def _spare_first_objects() -> None:
 
     def resume(phase: str, details: dict[str, int]) -> None:
         gc.callbacks.remove(resume)
-        gc.freeze()
         gc.set_threshold(*usual)
 
     gc.callbacks.append(resume)

@@ -49,6 +49,6 @@ from gpexplore.runtime.start_up import FIRST_OBJECTS, tune_process
 usual = gc.get_threshold()
 tune_process()
 kept = [[] for _ in range(2 * FIRST_OBJECTS)]
-print(gc.get_threshold() == usual, gc.get_freeze_count() >= FIRST_OBJECTS, gc.callbacks)
+print(gc.get_threshold() == usual, gc.callbacks)
 """
-    assert printed_by(script) == ["True", "True", "[]"]
+    assert printed_by(script) == ["True", "[]"]

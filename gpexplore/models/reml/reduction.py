@@ -35,8 +35,7 @@ class Reduction:
         if self.features is None:
             inside = np.array(rows, order="C")
         else:
-            n = self.features.shape[1]
-            inside = np.array([self.training.scatter(row, n) for row in rows]) @ self.features.T
+            inside = self.training.scatter(rows, self.features.shape[1]) @ self.features.T
         rotate(self.reflectors, self.scales, inside, False)
         return frozen(inside.T)
 
@@ -63,7 +62,7 @@ def reduce_kernel(kernel: Kernel, training: Training) -> Reduction:
     if features is None or len(features) >= len(training.individual):
         features, matrix = None, Effect("", kernel).block(training)
     elif (training.loading == 1).all() and 2 * len(training.individual) > kernel.n:
-        held_out = np.delete(features, training.individual, axis=1)
+        held_out = features[:, np.bincount(training.individual, minlength=kernel.n) == 0]
         matrix = kernel.square - held_out @ held_out.T
     else:
         used = training.gather(features)

@@ -63,13 +63,15 @@ def fit_thin_second(
         def derivatives() -> tuple[Floats, Floats, Floats]:
             image = bent if reduction.features is None else solved
             once = solved.T @ image  # W′H₁⁻¹K₁H₁⁻¹W
-            pulled, effects, absorbed = once @ contrast, own[:q], absorb(forms[:q, :size])
+            pulled, effects = once @ contrast, own[:q]
+            together = absorb(np.vstack([forms[:q, :size], once[:size, :size], pulled[:size]]))
+            absorbed, of_once, of_pulled = together[:q], together[q:-1], together[-1]
             curvature = forms[:q, :q] - absorbed @ forms[:size, :q]  # E′PE
             again = reduction.solve(first, (bent @ contrast)[:, None])[0][:, 0]
-            of_first = (image @ contrast) @ again - absorb(pulled[None, :size])[0] @ pulled[:size]
+            of_first = (image @ contrast) @ again - of_pulled @ pulled[:size]
             of_both = effects @ (pulled[:q] - absorbed @ pulled[:size])
             return (
-                np.array([trace - absorb(once[:size, :size]).trace(), curvature.trace()]),
+                np.array([trace - of_once.trace(), curvature.trace()]),
                 np.array([contrast @ pulled, effects @ effects]),
                 np.array([[of_first, of_both], [of_both, effects @ curvature @ effects]]),
             )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from gpexplore.models.fitting import everyone, fit_of, folds_of, method_of
 from gpexplore.models.scores import cross_validate
@@ -61,21 +62,21 @@ def _predict_one(source: Source, real: RealTrial, target_r: float | None) -> Pre
     method.prepare(unselected)
     check_told_apart(trial)
     folds = whole, *[unselected] * selects(trial), *(each.fold for each in tested)
-    # The last two fill the time of a core that has no fold left to fit.
-    tasks: tuple[Callable[[], object], ...] = (
+    # The last three fill the time of a core that has no fold left to fit.
+    tasks: tuple[Callable[[], Any], ...] = (
         *(partial(fit_of, fold) for fold in folds),
-        partial(clusters_of, real),
         partial(method.standard_errors, unselected),
+        partial(strongest_unfitted, source, real),
+        partial(clusters_of, real),
     )
-    spread(lambda task: task(), tasks, "Fitting the model")
-    fit, found, errors = fit_of(whole), cross_validate(tested), method.standard_errors(unselected)
+    *_, errors, unfitted, _ = spread(lambda task: task(), tasks, "Fitting the model")
+    fit, found = fit_of(whole), cross_validate(tested)
     shrinkage = shrinkage_of(found) if selects(trial) else None
     figures = {"n_tested_and_trained": tested_and_trained(real, tested), "shrinkage": shrinkage}
     summary = summary_of(real, fit_of(unselected), errors, validation_figures(real, found) | figures)
     reported = fit if shrinkage is None else shrunk(fit, shrinkage)
     summary |= two_valued_summary(real.observations.values, found, summary)
     summary |= method.diagnostics(whole) or {}
-    unfitted = strongest_unfitted(source, real)
     cautions = (*cautions_on(real, whole, fit_of(unselected), tested), *(method.cautions(whole) or ()))
     notes = (
         *source.step().notes,
