@@ -147,7 +147,9 @@ def prepare_training(records: Records, chosen: Ints) -> Training:
     cell = codes[0]
     for each in codes[1:]:
         cell = np.unique(cell * (each.max() + 1) + each, return_inverse=True)[1]
-    _, first, row_of_record = np.unique(cell, return_index=True, return_inverse=True)
+    first = row_of_record = np.arange(len(cell))
+    if (cell[1:] <= cell[:-1]).any():
+        _, first, row_of_record = np.unique(cell, return_index=True, return_inverse=True)
     within, loading = None, root_weights
     if len(first) < len(chosen):
         means, triangle, within = (_split_sparse if is_sparse else _split_dense)(fixed, root_weights, row_of_record)

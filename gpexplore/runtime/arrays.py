@@ -21,7 +21,7 @@ def frozen(array: A) -> A:
     have come through the cache pass through here on their way to a kernel.
     """
     view: Any = np.ascontiguousarray(array).view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 

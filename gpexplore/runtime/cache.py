@@ -18,18 +18,22 @@ T = TypeVar("T")
 ENTRY_OVERHEAD = 4096
 
 
-def _freeze_and_measure(value: object, buffers: dict[int, int]) -> dict[int, int]:
-    """Make the arrays in `value` read-only, and collect the sizes of the buffers behind them."""
-    if isinstance(value, np.ndarray):
-        value.flags.writeable = False
-        owner = value.base if isinstance(value.base, np.ndarray) else value
-        buffers[id(owner)] = owner.nbytes
-    elif isinstance(value, (tuple, list)):
-        for part in value:
-            if not isinstance(part, (str, int, float)):
-                _freeze_and_measure(part, buffers)
-    elif isinstance(value, dict) or is_dataclass(value):
-        _freeze_and_measure(tuple((value if isinstance(value, dict) else vars(value)).values()), buffers)
+def _freeze_and_measure(value: object) -> dict[int, int]:
+    """Make the arrays in `value` read-only, and give the sizes of the buffers behind them."""
+    buffers, parts = {}, [value]
+    for part in parts:  # which grows meanwhile
+        if isinstance(part, np.ndarray):
+            part.setflags(write=False)
+            owner = part.base if isinstance(part.base, np.ndarray) else part
+            buffers[id(owner)] = owner.nbytes
+        elif part is None or isinstance(part, (str, int, float)):
+            continue
+        elif isinstance(part, (tuple, list)):
+            parts += part
+        elif isinstance(part, dict):
+            parts += part.values()
+        elif is_dataclass(part):
+            parts += vars(part).values()
     return buffers
 
 
@@ -87,7 +91,7 @@ class ByteCache:
             self.size = 0
 
     def _store(self, key: Hashable, value: object) -> None:
-        buffers = _freeze_and_measure(value, {})
+        buffers = _freeze_and_measure(value)
         with self._lock:
             self._entries[key] = value, buffers
             self.size += ENTRY_OVERHEAD + sum(n for b, n in buffers.items() if b not in self._buffer_users)

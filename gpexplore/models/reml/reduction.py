@@ -62,7 +62,7 @@ def reduce_kernel(kernel: Kernel, training: Training) -> Reduction:
     if features is None or len(features) >= len(training.individual):
         features, matrix = None, Effect("", kernel).block(training)
     elif (training.loading == 1).all() and 2 * len(training.individual) > kernel.n:
-        held_out = features[:, np.bincount(training.individual, minlength=kernel.n) == 0]
+        held_out = features.compress(np.bincount(training.individual, minlength=kernel.n) == 0, axis=1)
         matrix = kernel.square - held_out @ held_out.T
     else:
         used = training.gather(features)
