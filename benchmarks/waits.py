@@ -17,14 +17,23 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 REPEATS = 3
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-PAINTED = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
-# Seconds from the next key to the first frame after the curve's data have changed.
+# Resolves in the frame after `count` elements are in sight whose text is not `old`. Playwright's own waits look only
+# twice a second.
+PAINTED = """([selector, count, old]) => new Promise(function look(done) {
+    const within = (root) => [...root.querySelectorAll("*")].flatMap((each) =>
+        each.matches(selector) ? [each] : each.shadowRoot ? within(each.shadowRoot) : [])
+    const isNew = (each) => each.checkVisibility({visibilityProperty: true}) && each.textContent !== old
+    if (within(document).filter(isNew).length < count) setTimeout(look, 25, done)
+    else requestAnimationFrame(() => setTimeout(done))
+})"""
+# Seconds from the next key to the first frame after the curve has been painted with new data.
 REDRAW = """() => {
-    const {model} = [...Bokeh.index.all_views()].find((view) => view.model.type === "Figure" && view.el.offsetParent)
+    const view = [...Bokeh.index.all_views()].find((view) => view.model.type === "Figure" && view.el.offsetParent)
     window.redrawn = new Promise((done) => addEventListener("keydown", ({timeStamp}) => {
         const stop = () => done((performance.now() - timeStamp) / 1000)
         const painted = () => requestAnimationFrame(() => setTimeout(stop))
-        for (const renderer of model.renderers) renderer.data_source.change.connect(painted)
+        const changed = () => view.repainted.connect(painted)
+        for (const renderer of view.model.renderers) renderer.data_source.change.connect(changed)
     }, {capture: true, once: true}))
 }"""
 SENT = "() => performance.getEntries().reduce((sum, entry) => sum + (entry.transferSize ?? 0), 0)"
@@ -36,11 +45,18 @@ def timed(action: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def headline(page: Page, address: str | None = None) -> None:
+def headline(page: Page, address: str | None = None, old: str | None = None) -> None:
     if address:
         page.goto(address, wait_until="commit")
-    page.locator(".headline.result:visible").wait_for()
-    page.evaluate(PAINTED)
+    page.evaluate(PAINTED, [".headline.result", 1, old])
+
+
+def opening(browser: Browser, address: str) -> tuple[float, float]:
+    page = browser.new_page()
+    stated = timed(lambda: headline(page, address))
+    drawn = stated + timed(lambda: page.evaluate(PAINTED, [".bk-Figure", 4, None]))
+    page.close()
+    return stated, drawn
 
 
 def finished(page: Page) -> None:
@@ -74,15 +90,13 @@ def in_the_app(command: str, browser: Browser) -> dict[str, float]:
             found["Sent to a new browser, MB"] = page.evaluate(SENT) / 1e6
             page.wait_for_timeout(4000)
             found["A key on H² to the repainted curve, s"] = after_keys(page)[0]
-            pages = [browser.new_page() for _ in range(REPEATS)]
-            opening = [timed(lambda each=each: (headline(each, address), each.close())) for each in pages]
-            found["A link on a warm server, to the headline, s"] = median(opening)
+            stated, drawn = map(median, zip(*(opening(browser, address) for _ in range(REPEATS)), strict=True))
+            found |= {"A link on a warm server, to the headline, s": stated, "– to all four plots, s": drawn}
             for title in ("Mapping", "Breeding"):
                 if (tab := page.get_by_role("tab", name=title)).count():
-                    before, started = page.locator(".headline:visible").inner_text(), time.perf_counter()
-                    tab.click()
-                    page.get_by_text(before).wait_for(state="hidden")
-                    headline(page)
+                    before, started = page.locator(".headline:visible").text_content(), time.perf_counter()
+                    tab.dispatch_event("click")
+                    headline(page, old=before)
                     found[f"First visit to {title}, s"] = time.perf_counter() - started
                     finished(page)
                     found[f"– {title} finished, s"] = time.perf_counter() - started

@@ -28,9 +28,9 @@ _PLACE = """([name, x, y]) => {
 }"""
 # The server answers in order, so the answer to a ping comes after those to all that was done before it.
 _ANSWERED = """(patience) => new Promise((done, fail) => {
-    const {model_proxy: model} = [...Bokeh.index.all_views()].find((view) => view.model.data?.place)
+    const {model} = document.getElementById("browser")
     const ping = -Date.now()
-    model.on("msg:custom", (message) => message.pong === ping && requestAnimationFrame(() => setTimeout(done)))
+    model.on("message", (message) => message.pong === ping && requestAnimationFrame(() => setTimeout(done)))
     requestAnimationFrame(() => setTimeout(() => model.send_msg({ping}), 60))
     setTimeout(() => fail(Error("The server does not answer")), patience)
 })"""
@@ -105,9 +105,8 @@ class Tab:
         return self.page.locator(".headline:visible").inner_text()
 
     def pick(self, label):
-        """An entry of the open list. Its role depends on the version of Material UI."""
-        item, option = (self.page.get_by_role(role, name=label, exact=True) for role in ("menuitem", "option"))
-        item.or_(option).click()
+        """An entry of the open list."""
+        self.page.get_by_role("option", name=label, exact=True).locator("visible=true").click()
 
     def figures(self):
         return self.page.evaluate(_FIGURES)

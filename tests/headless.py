@@ -10,13 +10,13 @@ from html import unescape
 from unittest.mock import patch
 
 import panel as pn
-import panel_material_ui as pmui
 from bokeh.document import Document
 from panel.io.state import set_curdoc
 
 from gpexplore.plots.chart import plain_text
 from gpexplore.ui import compat
 from gpexplore.ui.app import App
+from gpexplore.ui.components.inputs import Input
 from gpexplore.ui.pages import PAGES
 from gpexplore.ui.pages.prediction.uploader import DropZones
 from gpexplore.ui.view import query_fields, query_text
@@ -77,6 +77,7 @@ class Visitor:
         self.session.browser.send = self._receive
         if memory:
             self._recall(None, memory)
+        self.session._heard({"ready": True})
         return self._settle(acted=False)
 
     def close(self):
@@ -115,9 +116,7 @@ class Visitor:
 
     def widgets(self):
         """Those in sight, by the name of their setting."""
-        named = (
-            (css, part) for part in self._parts() if isinstance(part, pn.widgets.WidgetBase) for css in part.css_classes
-        )
+        named = ((css, part) for part in self._parts() if isinstance(part, Input) for css in part.css_classes)
         return {css.removeprefix("setting-"): part for css, part in named if re.match("setting-|vary-|values-", css)}
 
     def controls(self):
@@ -127,11 +126,7 @@ class Visitor:
     def set(self, name, value):
         if name not in self.widgets():
             self.unfold()
-        widget = self.widgets()[name]
-        with set_curdoc(self._document):
-            widget.value = value
-            if isinstance(widget, pmui.DiscreteSlider):
-                widget.param.trigger("value_throttled")
+        self.widgets()[name].value = value
         return self._settle()
 
     def buttons(self):
@@ -171,12 +166,12 @@ class Visitor:
 
         def answer(asked):
             content = self._uploads[asked["choice"]][asked["index"]].read_bytes()
-            zones._heard({"request": asked["request"], "piece": content[asked["start"] : asked["stop"]]})
+            zones.heard({"request": asked["request"], "piece": content[asked["start"] : asked["stop"]]})
 
         zones.send = answer
         self._uploads.append(paths)
         files = [{"name": path.name, "size": path.stat().st_size} for path in paths]
-        zones._heard({"role": role, "choice": len(self._uploads) - 1, "files": files})
+        zones.heard({"role": role, "choice": len(self._uploads) - 1, "files": files})
         return self._settle()
 
     def act(self, action):
@@ -191,7 +186,7 @@ class Visitor:
                 for child in part.objects if isinstance(part, pn.layout.ListLike) else ():
                     yield from within(child)
 
-        for area in (*self.app.shell.sidebar, *self.app.shell.main):
+        for area in (self.app.sidebar, self.app.main):
             yield from within(area)
 
     def _receive(self, message):

@@ -22,7 +22,7 @@ _AT_REST = """async () => {
 
 # The controls in sight that no press of Tab has reached.
 _UNREACHED = """() => shownElements()
-    .filter((each) => each.matches("button, input, [role=combobox], [data-action], label > svg, [role=application]"))
+    .filter((each) => each.matches("button, input, select, [data-action], .caption > .term, [role=application]"))
     .filter((each) => !each.reached && !each.matches(":disabled, [aria-disabled=true], [tabindex='-1']"))
     .map((each) => each.outerHTML.slice(0, 120))"""
 _WITH_RESULTS = {

@@ -15,16 +15,18 @@ from gpexplore.ui.pages import PAGES
 # What each control in sight shows, read from the page as it is drawn.
 _CONTROLS = """() => {
   const shown = {}
-  for (const view of Bokeh.index.all_views()) {
-    const name = view.model.css_classes?.find((css) => /^(setting|vary|values)-/.test(css))?.replace(/^setting-/, "")
-    if (!name || view.el.offsetParent === null) continue
-    const root = view.el.shadowRoot, one = (selector) => root.querySelector(selector)
+  const visit = (host) => {
+    const root = host.shadowRoot, one = (selector) => root.querySelector(selector)
     const all = (selector) => [...root.querySelectorAll(selector)]
-    if (one("input[type=range]")) shown[name] = one("input[type=range]").getAttribute("aria-valuetext")
+    if (!root || !host.checkVisibility()) return
+    const name = [...host.classList].find((css) => /^(setting|vary|values)-/.test(css))?.replace(/^setting-/, "")
+    if (!name) [...root.children].forEach(visit)
+    else if (one("input[type=range]")) shown[name] = one("input[type=range]").getAttribute("aria-valuetext")
     else if (one("input[type=checkbox]")) shown[name] = one("input[type=checkbox]").checked
-    else if (one(".MuiSelect-multiple")) shown[name] = all(".MuiChip-label").map((chip) => chip.textContent)
-    else shown[name] = (one("[role=combobox]")?.textContent ?? one("input")?.value ?? "").replace("\\u200b", "").trim()
+    else if (one("select[aria-description]")) shown[name] = all(".chip span").map((chip) => chip.textContent)
+    else shown[name] = one("select, input").value.trim()
   }
+  document.querySelectorAll("#sidebar, #main").forEach(visit)
   return shown
 }"""
 # Choices that only make the walk slow, or leave the page.
@@ -108,10 +110,10 @@ def _slide(tab, rng):
 
 def _select(tab, rng):
     boxes = "[class*='setting-']:not(.setting-lesson), [class*='vary-']"
-    if not (box := _any(tab.page.locator(boxes).locator("[role=combobox]:not([aria-disabled=true])"), rng)):
+    if not (box := _any(tab.page.locator(boxes).locator("select:enabled"), rng)):
         return None
     box.click(timeout=5000)
-    items = tab.page.locator("li[role=menuitem]:visible, li[role=option]:visible")
+    items = box.locator("option")
     items.first.wait_for(timeout=5000)
     labels = [label for label in items.all_inner_texts() if not AVOIDED.search(label)]
     if label := rng.choice(labels) if labels else None:
@@ -122,7 +124,7 @@ def _select(tab, rng):
 
 def _press(tab, rng):
     button = _any(
-        tab.page.locator("button[data-action]:enabled:not([role=tab]), [class*='setting-'] .MuiSwitch-root"), rng
+        tab.page.locator("button[data-action]:enabled:not([role=tab]), [class*='setting-'] [role=switch]"), rng
     )
     if not button or AVOIDED.search(label := button.inner_text(timeout=5000)):
         return None

@@ -10,6 +10,7 @@ from typing import Any
 from gpexplore.lessons.lesson import CLAIM, PLACEHOLDER, Lesson, Question
 from gpexplore.lessons.subjects import SUBJECTS
 from gpexplore.lessons.subjects.subject import Value
+from gpexplore.lessons.syllabus import Entry
 from gpexplore.runtime.errors import UserError, did_you_mean
 from gpexplore.runtime.messages import marked
 from gpexplore.scenario.files import FORMAT, check_format, read_toml
@@ -27,6 +28,13 @@ _STEP_KEYS = {
 @cache
 def built_in_lessons() -> dict[str, Lesson]:
     return _by_week(_read_folder(BUILT_IN))
+
+
+@cache
+def built_in_entries() -> list[Entry]:
+    """In the same order, without the checks, which are nearly all the cost of reading them."""
+    tables = {_name(path): read_toml(path) for path in _files(BUILT_IN)}
+    return sorted((Entry(name, table["title"], table.get("week", 0)) for name, table in tables.items()), key=_place)
 
 
 def all_lessons(folder: Path | None = None) -> dict[str, Lesson]:
@@ -57,17 +65,28 @@ def read_lesson(path: Path) -> Lesson:
             steps.append(_question(step, page, settings))
     except UserError as error:
         raise UserError(f"In the lesson {place}: {marked(error)}") from None
-    name = re.sub(r"^\d+[-_ ]+", "", path.stem)
     introduction = _one_line(table.get("introduction", ""))
-    return Lesson(name, table["title"], introduction, page, settings, tuple(steps), table.get("week", 0))
+    return Lesson(_name(path), table["title"], introduction, page, settings, tuple(steps), table.get("week", 0))
+
+
+def _files(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[!.]*.toml"))
+
+
+def _name(path: Path) -> str:
+    return re.sub(r"^\d+[-_ ]+", "", path.stem)
+
+
+def _place(lesson: Lesson | Entry) -> float:
+    return lesson.week or math.inf
 
 
 def _by_week(lessons: dict[str, Lesson]) -> dict[str, Lesson]:
-    return dict(sorted(lessons.items(), key=lambda item: item[1].week or math.inf))
+    return dict(sorted(lessons.items(), key=lambda item: _place(item[1])))
 
 
 def _read_folder(folder: Path) -> dict[str, Lesson]:
-    return {lesson.name: lesson for lesson in map(read_lesson, sorted(folder.glob("[!.]*.toml")))}
+    return {lesson.name: lesson for lesson in map(read_lesson, _files(folder))}
 
 
 def _question(table: Any, page: str, common: dict[str, Any]) -> Question:

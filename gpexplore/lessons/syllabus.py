@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from gpexplore.lessons.lesson import Lesson
 
@@ -19,13 +20,21 @@ WEEKS = {
 }
 
 
+class Entry(NamedTuple):
+    """As much of a lesson as a menu needs."""
+
+    name: str
+    title: str
+    week: int
+
+
 def heading(week: int) -> str:
     if not week:
         return "More lessons"
     return f"Week {week}: {WEEKS[week]}" if week in WEEKS else f"Week {week}"
 
 
-def labels(lessons: Iterable[Lesson]) -> dict[str, str]:
+def labels(lessons: Iterable[Lesson | Entry]) -> dict[str, str]:
     """By name, each title after its week and its place in that week, as in "7.1 · When genes interact"."""
     counts, found = Counter[int](), {}
     for lesson in lessons:

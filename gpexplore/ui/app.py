@@ -6,22 +6,21 @@ from typing import Any
 import panel as pn
 
 from gpexplore.runtime.errors import UserError, did_you_mean
-from gpexplore.ui.compat import Shell
 from gpexplore.ui.components.cards import Card
 from gpexplore.ui.components.header import Header
 from gpexplore.ui.components.header_tools import LOOK_FIELDS, look_fields, read_look
 from gpexplore.ui.components.lesson_guide import LessonGuide
 from gpexplore.ui.components.takeaway import fields_of_file
-from gpexplore.ui.components.theme import SIDEBAR_WIDTH, page_style, theme_config
+from gpexplore.ui.components.theme import page_style
 from gpexplore.ui.page import Page
 from gpexplore.ui.pages import PAGES
 from gpexplore.ui.places import Places
-from gpexplore.ui.session import STATIC, Fields, Session
+from gpexplore.ui.session import Fields, Session
+from gpexplore.ui.shell import Shell
 from gpexplore.ui.view import query_fields, query_text
 
 HOME = next(iter(PAGES))
 TABS = {key: page.title for key, page in PAGES.items() if not page.under}
-PAGE_CSS = (STATIC / "page.css").read_text(encoding="utf-8")
 
 
 @dataclass(frozen=True)
@@ -36,34 +35,22 @@ class App:
         self.session = session = Session()
         session.look = read_look(fields)
         session.open_page, session.view_changed, session.open_file = self.open_page, self._write_link, self._open_file
-        session.go_back = self._go_back
+        session.go_back, session.begin = self._go_back, self._begin
         self._visited: dict[str, Visited] = {}
         self._key, self._loaded = HOME, False
         self._places, self._turn = Places(), 0
         self._shared: dict[str, str] = {}  # of the page in sight, when its link was last written
         self._guide = LessonGuide(session)
         session.open_lesson = self._guide.open
-        self._sidebar = pn.Column(self._guide.menu, sizing_mode="stretch_width", margin=(6, 0, 0, 0))
-        self._main = pn.Column(self._guide.strip, sizing_mode="stretch_both")
+        self.sidebar = pn.Column(self._guide.menu, sizing_mode="stretch_width", margin=(6, 0, 0, 0))
+        self.main = pn.Column(self._guide.strip, sizing_mode="stretch_both")
         self._header = Header(session, TABS, self.open_page)
-        self.shell = Shell(
-            title="gpexplore",
-            site_url="",
-            header=[*self._header.parts, session.browser, self._guide.answers],
-            sidebar=[self._sidebar],
-            main=[self._main],
-            sidebar_variant="persistent",
-            sidebar_resizable=False,
-            sidebar_open="Mobi" not in pn.state.headers.get("User-Agent", ""),
-            theme_toggle=False,
-            raw_css=[PAGE_CSS],
-            meta_viewport="width=device-width, initial-scale=1",
-        )
+        header = pn.Row(*self._header.parts, self._guide.answers, margin=0)
+        session.show(header=header, sidebar=self.sidebar, main=self.main)
         self._open_link(fields)
         self._restyle()
         session.param.watch(lambda event: self._restyle(), "look")
         session.param.watch(lambda event: self._data_replaced(), "sources")
-        pn.state.onload(lambda: session.soon(self._begin))
         pn.state.on_session_destroyed(lambda context: session.close())
 
     @property
@@ -92,8 +79,8 @@ class App:
             page = PAGES[key](self.session)
             sidebar, main = pn.panel(page.sidebar), pn.panel(page.main)
             self._visited[key] = Visited(page, (sidebar, main), self.session.cards)
-            self._sidebar.append(sidebar)
-            self._main.append(main)
+            self.sidebar.append(sidebar)
+            self.main.append(main)
         self.session.cards = self._visited[key].cards
         for other, visited in self._visited.items():
             for panel in visited.panels:
@@ -185,11 +172,7 @@ class App:
         self._guide.start()
 
     def _restyle(self) -> None:
-        look = self.session.look
-        width = round(SIDEBAR_WIDTH * (1 + look.scale) / 2)
-        self.shell.param.update(
-            dark_theme=look.dark, theme_config=theme_config(look), sx=page_style(look), sidebar_width=width
-        )
+        self.session.browser.page_style = page_style(self.session.look)
         self._write_link()
 
     def _write_link(self) -> None:
@@ -206,4 +189,4 @@ class App:
 def create_app() -> Shell:
     arguments = pn.state.session_args.items()
     fields = [(name, value.decode(errors="replace")) for name, values in arguments for value in values]
-    return App([field for field in fields if not field[0].startswith("bokeh-")]).shell
+    return Shell(App([field for field in fields if not field[0].startswith("bokeh-")]).session.look)

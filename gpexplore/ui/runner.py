@@ -36,10 +36,10 @@ class Runner:
     def running(self) -> bool:
         return self._work is not None
 
-    def start(self, plan: Plan, draw: Callable[[Results, bool], None]) -> None:
-        """`draw` gets the results so far, and whether they are all."""
+    def start(self, plan: Plan, draw: Callable[[Results, bool], None], urgent: bool = False) -> None:
+        """`draw` gets the results so far, and whether they are all. `urgent` is as in `QueuedWork`."""
         self.cancel()
-        work = self._work = QueuedWork(plan, self._changed, self._session)
+        work = self._work = QueuedWork(plan, self._changed, self._session, urgent)
         self._draw, self._drawn, self._first_drawn = draw, 0, False
         self._progress(0, "")
         SCHEDULER.submit(work)

@@ -1,7 +1,6 @@
 """A page that follows a board live: every change of a control replaces the work under way."""
 
 from collections.abc import Collection, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
@@ -9,7 +8,7 @@ from typing import Any, ClassVar
 from gpexplore.models.terms import MODELS, Model
 from gpexplore.pipeline.tasks import Results
 from gpexplore.plots.board import Board, Painters
-from gpexplore.plots.chart import Chart, message_chart
+from gpexplore.plots.chart import message_chart
 from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.registry import Settings
 from gpexplore.scenario import Scenario
@@ -157,7 +156,8 @@ class ScenarioPage(SettingsPage):
             card.outdate()
         self.show()
         if board := self.board:
-            self.runner.start(board.plan(), partial(self._draw, board, board.painters()))
+            is_redraw = any(card.content for card in self._cards.values())
+            self.runner.start(board.plan(), partial(self._draw, board, board.painters()), urgent=is_redraw)
 
     def change(self, view: View, remarks: Sequence[str] = ()) -> None:
         self._problems = []
@@ -210,10 +210,6 @@ class ScenarioPage(SettingsPage):
         if self.leads_alone and not done and self._cards[leading].stale:
             painters = {leading: painters[leading]}
         painted = {self._cards[name]: content for name, paint in painters.items() if (content := paint(results))}
-        new_figures = {card: chart for card, chart in painted.items() if isinstance(chart, Chart) and not card.content}
-        with self.session.adding_figures() if new_figures else nullcontext():
-            for card, chart in new_figures.items():
-                card.show(chart)
         for card, content in painted.items():
             card.show(content)
         if headline := board.headline(results):

@@ -3,7 +3,7 @@
 import base64
 import secrets
 from collections.abc import Callable, Hashable
-from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,25 +15,26 @@ from gpexplore.plots.chart.palette import Look
 from gpexplore.runtime.cache import ByteCache
 from gpexplore.scenario.sources import Source
 from gpexplore.ui import compat
+from gpexplore.ui.mirror import Mirror
+from gpexplore.ui.scripted import Scripted
 from gpexplore.ui.server.hosting import HOSTING
 from gpexplore.ui.view import Fields
 from gpexplore.ui.wording import plainly
 
 STATIC = Path(__file__).with_name("static")
 PRIVATE_CACHE_BYTES = 256 * 2**20
-STRANDED_SECONDS = 0.1
 RELOAD_SECONDS = 60
 
 # By session, what its successor may take over after a reload.
 _KEPT: dict[str, dict[str, dict[Any, Any]]] = {}
 
 
-class Browser(compat.Scripted):
+class Browser(Scripted):
     place = param.Dict(doc="The query for the address bar, what to keep in the history, and the turn that it answers.")
-    beat = param.Integer(doc="Changes only so that there is something to send.")
+    page_style = param.String(doc="For the document's root.")
     origin = param.String(doc="The server as other machines know it, for copied links.")
 
-    script = STATIC / "browser.js"
+    script = "browser.js"
 
 
 class Session(param.Parameterized):
@@ -42,7 +43,7 @@ class Session(param.Parameterized):
 
     def __init__(self) -> None:
         super().__init__(sources={EXAMPLE: example_source(), **HOSTING.data_sets})
-        self.browser = Browser(self._heard, width=0, height=0, margin=0, origin=HOSTING.lan_url or "")
+        self.browser = Browser(self._heard, origin=HOSTING.lan_url or "")
         # For uploads and all that is computed from them.
         self.cache = ByteCache(PRIVATE_CACHE_BYTES)
         # The app sets these: show a page or a lesson's question; bring the address bar up to date; load a scenario.
@@ -51,11 +52,13 @@ class Session(param.Parameterized):
         self.view_changed: Callable[[], None] = lambda: None
         self.open_file: Callable[[str, bytes], None] = lambda name, content: None
         self.go_back: Callable[[int, str | None, Any], None] = lambda turn, query, memory: None
+        self.begin: Callable[[], None] = lambda: None
         # The cards of the page in sight, which add themselves as they are made.
         self.cards: list[Any] = []
         self._document = pn.state.curdoc
         self._loop = compat.event_loop(self._document)
-        self._watching = False
+        self._mirror = Mirror({})
+        self._is_ready = False
         self._actions: dict[str, Callable[[], None]] = {}
         self._tokens: dict[Hashable, str] = {}
         self._closing: list[Callable[[], None]] = [self.cache.clear]
@@ -65,6 +68,11 @@ class Session(param.Parameterized):
         self.unavailable: set[str] = set()  # data sets that links named and that could not be fetched
         self.files_replaced = 0  # how often an uploaded file has given way to another, or to none
         self.closed = False
+
+    def show(self, **areas: Any) -> None:
+        """Fill the frame's areas, from when the browser first speaks."""
+        self._mirror = Mirror({"browser": self.browser, **areas})
+        self._document.on_message(compat.CHANNEL, self._receive)
 
     def offer(self, source: Source) -> None:
         """Make a data set a population on this session's pages."""
@@ -104,13 +112,6 @@ class Session(param.Parameterized):
         if not self.closed:
             self._loop.add_callback(self._loop.call_later, seconds, self._queue, callback)
 
-    def adding_figures(self) -> AbstractContextManager[None]:
-        """Bokeh walks the whole page for each figure that is added; within this, it does so once at the end.
-
-        Only figures: any other pane made in here would look for its styles on the internet.
-        """
-        return compat.models_frozen(self._document)
-
     def on_close(self, callback: Callable[[], None]) -> None:
         self._closing.append(callback)
 
@@ -131,21 +132,23 @@ class Session(param.Parameterized):
         if not self.closed:
             self._document.add_next_tick_callback(lambda: self._run(callback))
 
-    def _run(self, callback: Callable[[], None]) -> None:
-        if not self.closed:
-            with compat.as_one_message(self._document):
-                callback()
-            if not self._watching:
-                self._watching = True
-                self._loop.add_callback(self._loop.call_later, STRANDED_SECONDS, self._send_stranded)
+    def _receive(self, letter: Any) -> None:
+        self._run(partial(self._mirror.deliver, letter))
 
-    def _send_stranded(self) -> None:
-        self._watching = False
-        if compat.has_stranded_update(self._document):
-            self.soon(lambda: self.browser.param.update(beat=self.browser.beat + 1))
+    def _run(self, callback: Callable[[], None]) -> None:
+        if self.closed:
+            return
+        try:
+            callback()
+        finally:
+            if self._is_ready and not self.closed and (changes := self._mirror.changes()):
+                compat.send(self._document, changes)
 
     def _heard(self, message: Any) -> None:
         match message:
+            case {"ready": True} if not self._is_ready:
+                self._is_ready = True
+                self.soon(self.begin)
             case {"action": str(token)} if token in self._actions:
                 self.soon(self._actions[token])
             case {"file": str(name), "bytes": list(content)}:

@@ -85,7 +85,7 @@ def test_looks_change_the_drawing_and_not_the_numbers(tab):
 @pytest.mark.parametrize(("width", "height"), [(1280, 720), (390, 844)])
 def test_the_page_fits_its_window(new_tab, width, height):
     tab = new_tab(width=width, height=height).open(VIEW)
-    across, down = tab.page.locator(".main-scroll").evaluate(
+    across, down = tab.page.locator(".main").evaluate(
         "(area) => [area.scrollWidth - area.clientWidth, area.scrollHeight - area.clientHeight]"
     )
     assert across == 0 and (down == 0) == (width > 800)

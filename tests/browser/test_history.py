@@ -42,7 +42,7 @@ def test_back_undoes_a_whole_drag_and_a_reload_keeps_the_pins_of_a_page_out_of_s
     with tab.changing():
         tab.page.get_by_role("button", name="Pin this run").dblclick()
     pinned = link_of(tab)
-    box = tab.control("H2").locator(".MuiSlider-root").bounding_box()
+    box = tab.control("H2").get_by_role("slider").bounding_box()
     tab.page.mouse.move(box["x"] + 0.6 * box["width"], y := box["y"] + box["height"] / 2)
     tab.page.mouse.down()
     for share in (0.7, 0.8, 0.9):

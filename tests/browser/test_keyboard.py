@@ -2,7 +2,12 @@
 
 import re
 
+from headless import small_link
 from playwright.sync_api import expect
+from walk import link_of
+
+from gpexplore import Scenario
+from gpexplore.ui.view import query_fields
 
 
 def press(tab, *keys):
@@ -18,12 +23,12 @@ def test_lists_sliders_and_help_answer_to_keys(tab):
     press(tab, "Shift+Tab")
     expect(page.get_by_role("tooltip", name="How loci combine")).to_be_visible()
     press(tab, "Tab", "Enter")
-    expect(page.locator("[role=listbox] > li:focus")).to_have_text("Additive")
+    expect(page.locator("option:focus")).to_have_text("Additive")
     press(tab, "Escape")
-    expect(page.get_by_role("listbox")).to_have_count(0)
+    expect(page.locator("select:open")).to_have_count(0)
     expect(box).to_be_focused()
     press(tab, "ArrowDown")
-    expect(page.locator("[role=listbox] > li:focus")).to_have_text("Additive")
+    expect(page.locator("option:focus")).to_have_text("Additive")
     with tab.changing():
         press(tab, "s", "Enter")
     assert "architecture=sign" in page.url
@@ -44,6 +49,20 @@ def test_lists_sliders_and_help_answer_to_keys(tab):
     expect(page.get_by_role("tab").last).to_be_focused()
 
 
+def test_several_choices_are_added_and_removed_by_keys(tab):
+    page = tab.open(small_link("sweeps", vary2="model:add")).page
+    values = page.locator(".values-2:visible")
+    values.get_by_role("combobox").focus()
+    press(tab, "Enter")
+    with tab.changing():
+        values.get_by_role("option", name="Epistatic", exact=True).press("Enter")
+    assert "vary2=model:add,epi" in page.url
+    with tab.changing():
+        values.get_by_role("button", name="Remove Additive").press("Enter")
+    assert "vary2=model:epi" in page.url
+    expect(values.get_by_role("combobox")).to_be_focused()
+
+
 def test_a_mark_is_picked_by_keys(tab):
     page = tab.open("?page=pedigree&replicates=1&markers_per_chromosome=20&model=add").page
     press(tab, "Tab")
@@ -52,6 +71,21 @@ def test_a_mark_is_picked_by_keys(tab):
         press(tab, "Home", "ArrowRight", "ArrowRight", "Enter")
     assert "individual=3" in page.url
     expect(page.locator(".card-pedigree .reading")).to_contain_text("No. 3 ")
+
+
+def test_a_box_moved_by_keys_chooses_the_test_set(tab):
+    page = tab.open(small_link("relationships")).page
+    plot = page.get_by_role("application")
+    plot.focus()
+    press(tab, *["ArrowLeft"] * 7, *["ArrowUp"] * 7, *["Shift+ArrowDown"] * 14, *["Shift+ArrowRight"] * 4)
+    count = int(plot.get_by_role("status").inner_text().split()[0])
+    dots = tab.figures()["pca"]["Dots"]
+    from_the_left = [int(key) + 1 for _, key in sorted(zip(dots["x"], dots["key"], strict=True)) if key >= 0]
+    with tab.changing():
+        press(tab, "Enter")
+    fields = dict(query_fields(link_of(tab)))
+    assert fields["validation"] == "chosen"
+    assert list(Scenario.convert("test_set", fields["test_set"])) == sorted(from_the_left[:count])
 
 
 def test_a_lesson_has_a_way_back_and_no_numbers_for_other_settings(tab):

@@ -16,26 +16,29 @@ def test_a_page_can_be_read_and_reached(new_tab, page):
         assert layout_faults(tab) == []
 
 
-def test_a_plot_follows_its_card_though_a_layout_has_noted_the_new_size_first(new_tab):
-    """The first half fails when Bokeh no longer needs `keepPlotsToSize`, and the second when that no longer works."""
-    tab = new_tab(width=1280, height=720).open(LINKS["priors"])
-    unpatched, patched = tab.page.evaluate("""() => {
-        const view = [...Bokeh.index.all_views()].find((view) => view.model.type === "Figure")
-        const {prototype} = Bokeh.require("models/layouts/layout_dom").LayoutDOMView
-        view.el.style.setProperty("max-height", `${view.bbox.height - 30}px`, "important")
-        view.update_bbox()
-        return [prototype.after_resize, view.after_resize].map((afterResize) => {
-            afterResize.call(view)
-            return view.canvas_view.bbox.height - view.bbox.height
-        })
-    }""")
-    assert (unpatched, patched) == pytest.approx((30, 0), abs=1)
-    assert tab.page.evaluate("""() => {
-        const [resized, added] = [...Bokeh.index.all_views()].filter((view) => view.model.type === "Figure")
-        added.layout = undefined
-        resized.compute_layout()
-        return added.layout != null
-    }"""), "a plot that has no layout yet must not stop its neighbour's"
+def test_plots_follow_their_cards_also_when_these_were_out_of_sight(new_tab):
+    tab = watch(new_tab(width=1500, height=900)).open(LINKS["explore"])
+    with tab.changing():
+        tab.page.get_by_role("tab", name="Course").click()
+    tab.page.set_viewport_size({"width": 1280, "height": 720})
+    with tab.changing():
+        tab.page.get_by_role("tab", name="Explore").click()
+    assert layout_faults(tab) == []
+    for figure, holder in zip(*(tab.page.locator(each).all() for each in (".bk-Figure", ".holder")), strict=True):
+        assert figure.bounding_box() == pytest.approx(holder.bounding_box(), abs=1)
+
+
+@pytest.mark.parametrize("step", ["compare&compare=grm", "plan"])
+def test_in_projector_type_a_tables_values_stay_on_one_line_and_in_sight(new_tab, step):
+    page = new_tab(width=1280, height=800).open(f"?page=data&data=example&folds=2&projector=true&step={step}").page
+    table = page.locator(".table:visible").first
+    assert table.evaluate("(table) => table.scrollWidth - table.clientWidth") == 0
+    lines = table.locator("td:not(:first-child)").evaluate_all("""(cells) => cells.map((cell) => {
+        const text = new Range()
+        text.selectNodeContents(cell)
+        return Math.round(text.getBoundingClientRect().height / parseFloat(getComputedStyle(cell).lineHeight))
+    })""")
+    assert max(lines) == 1
 
 
 def test_on_a_phone_the_dark_drawer_leaves_the_curve_in_sight(new_tab):

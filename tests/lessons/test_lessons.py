@@ -3,7 +3,7 @@ import pytest
 from gpexplore import Scenario, UserError, breed, predict
 from gpexplore.cli.main import main
 from gpexplore.lessons.glossary import GLOSSARY, pieces
-from gpexplore.lessons.reading import all_lessons, built_in_lessons, read_lesson
+from gpexplore.lessons.reading import all_lessons, built_in_entries, built_in_lessons, read_lesson
 from gpexplore.lessons.subjects import SUBJECTS
 from gpexplore.lessons.syllabus import WEEKS
 from gpexplore.lessons.worksheet import worksheet
@@ -136,3 +136,7 @@ def test_the_glossary_marks_whole_terms_once():
     assert "".join(piece for piece, _ in found) == text
     terms = {"G-BLUP": "G-BLUP", "Markers": "Marker", "LD": "LD"}
     assert [each for each in found if each[1]] == [(piece, GLOSSARY[term]) for piece, term in terms.items()]
+
+
+def test_the_menu_lists_the_lessons_as_they_are_read():
+    assert built_in_entries() == [(each.name, each.title, each.week) for each in built_in_lessons().values()]

@@ -1,6 +1,10 @@
+import base64
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
+from bokeh import models
 
 from gpexplore import Scenario, run
 from gpexplore.plots.boards import BOARDS
@@ -10,6 +14,7 @@ from gpexplore.plots.pages.explore.curve import curve_headline
 from gpexplore.plots.render.bokeh_figure import LiveFigure
 from gpexplore.studies.explore.curve import Curve, plan_curves
 
+SIZE = 480, 280
 SMALL = {"n": 150, "chromosomes": 2, "replicates": 3}
 
 
@@ -19,24 +24,48 @@ def charts_of(page, **settings):
     return {name: paint(results) for name, paint in board.painters().items()}
 
 
-def drawn(figure):
-    layers = {}
-    for renderer in figure.renderers:
-        rows = pd.DataFrame({name: list(column) for name, column in renderer.data_source.data.items()})
+def decoded(column):
+    if isinstance(column, dict) and "base64" in column:
+        return np.frombuffer(base64.b64decode(column["base64"]), column["dtype"]).reshape(column["shape"]).tolist()
+    return list(map(decoded, column)) if isinstance(column, list) else column
+
+
+def drawn(*charts_and_looks):
+    """What a browser holds after these, without the blank rows."""
+    live, parts = LiveFigure(), {}
+    for chart, look in charts_and_looks:
+        message = json.loads(json.dumps(live.changes(chart, look, SIZE)))
+        parts = {} if "blueprint" in message else parts
+        for name, changes in message["changes"].items():
+            parts[name] = parts.get(name, {}) | changes
+    for name in [name for name, part in parts.items() if "data" in part]:
+        rows = pd.DataFrame({heading: decoded(column) for heading, column in parts.pop(name)["data"].items()})
         blank = rows.text == "" if "text" in rows else rows.get("x", rows.iloc[:, 0]).map(np.size) == 0
-        layers[renderer.name] = rows[~blank].map(lambda cell: np.asarray(cell).tolist()).to_csv(index=False)
-    axes = [(axis.axis_label, list(axis.ticker.ticks), axis.major_label_text_color) for axis in figure.axis]
-    return layers, axes, [(span.start, span.end) for span in (figure.x_range, figure.y_range)]
+        parts |= {name: rows[~blank].to_csv(index=False)} if not blank.all() else {}
+    return parts
 
 
 def test_a_pushed_figure_equals_a_fresh_one():
     before = charts_of("explore", **SMALL)
     after = charts_of("explore", **SMALL, H2=0.2, ne=5000, measure="r", markers="causal")
     for name, chart in after.items():
-        live = LiveFigure(before[name], Look(), set())
-        live.show(chart, Look(dark=True, large=True))
-        assert drawn(live.figure) == drawn(LiveFigure(chart, Look(dark=True, large=True), live.kinds).figure)
-        assert drawn(live.figure) != drawn(LiveFigure(before[name], Look(), set()).figure)
+        first, second = (before[name], Look()), (chart, Look(dark=True, large=True))
+        assert drawn(first, second) == drawn(second) != drawn(first)
+
+
+def test_only_what_has_changed_is_sent_and_bokehs_own_models_take_it():
+    kinds = {"figure": models.Plot, "grid": models.Grid, "range": models.Range1d}
+    kinds |= {"ticker": models.FixedTicker, "axis": models.LinearAxis}
+    for chart in charts_of("explore", **SMALL).values():
+        live = LiveFigure()
+        message = live.changes(chart, Look(), SIZE)
+        assert live.changes(chart, Look(), SIZE) == {}
+        for layer in message["blueprint"]["layers"]:
+            getattr(models, layer["glyph"])(**layer["style"])
+            columns = {style["field"] for style in layer["style"].values() if "field" in str(style)}
+            assert columns <= message["changes"].pop(layer["name"])["data"].keys()
+        for name, properties in message["changes"].items():
+            kinds[name.rpartition("_")[2]](**{k: dict(v) if "overrides" in k else v for k, v in properties.items()})
 
 
 def test_every_point_of_the_curve_is_what_run_gives():
@@ -85,5 +114,4 @@ def test_founder_segments_tile_each_chromosome_and_the_split_adds_up():
 
 def test_a_users_text_is_not_taken_for_markup():
     chart = Chart("{x}", "", Axis("$$a$$"), Axis(), [Dots(0, 0, tip="<b>"), Line([0], [0]), Text(0, 0, "<i>")])
-    figure = LiveFigure(chart, Look(), set()).figure
-    assert "$$" not in figure.xaxis[0].axis_label
+    assert "$$" not in drawn((chart, Look()))["x_axis"]["axis_label"]

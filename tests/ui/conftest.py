@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 from headless import Visitor
 
-from gpexplore.ui.server import serve
 from gpexplore.ui.server.hosting import HOSTING
 
 
@@ -47,5 +46,5 @@ def herd(tmp_path):
 def served(herd, monkeypatch):
     """The folder of a data set called flock, which the server offers as under `--data`."""
     folder = herd("flock")
-    monkeypatch.setattr(HOSTING, "data_sets", serve._data_sets(folder.parent))
+    monkeypatch.setattr(HOSTING, "data_sets", HOSTING.data_sets_in(folder.parent))
     return folder

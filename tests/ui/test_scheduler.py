@@ -26,6 +26,16 @@ def test_anyones_first_picture_goes_before_anyones_refinement(monkeypatch):
     assert order == ["first", "refine", "refine", "refine"]
 
 
+def test_an_urgent_first_picture_has_the_cores_to_itself_and_its_refinement_follows(monkeypatch):
+    monkeypatch.setattr(scheduler, "MOST_LEAD_SECONDS", 1000)
+    cores, gate, ended = Scheduler(cores=2), threading.Event(), threading.Event()
+    plan = Plan({"first": gate.wait}, {"rest": lambda: None})
+    cores.submit(work := QueuedWork(plan, lambda work: work.done and ended.set(), object(), urgent=True))
+    assert [key for key, _ in work.queue] == ["rest"] and cores.idle_seconds == 0
+    gate.set()
+    assert ended.wait(PATIENCE)
+
+
 def test_a_long_task_on_every_core_holds_nobody_up():
     cores, gate = Scheduler(cores=2), threading.Event()
     heavy, _ = submit(cores, Plan(dict.fromkeys(range(4), gate.wait)))

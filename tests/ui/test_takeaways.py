@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import panel_material_ui as pmui
 import pytest
 from headless import small_link
 
@@ -18,9 +17,9 @@ from gpexplore import Scenario, sweep
 from gpexplore.cli.main import main
 from gpexplore.runtime.steps import SHARED_CACHE
 from gpexplore.scenario.sources import file_source
+from gpexplore.ui.components.inputs import FileButton
 from gpexplore.ui.pages import PAGES
 from gpexplore.ui.pages.sweep.command_and_results import SavedResults
-from gpexplore.ui.server import serve
 from gpexplore.ui.server.hosting import HOSTING
 from gpexplore.ui.settings_page import SettingsPage
 
@@ -140,9 +139,9 @@ def test_every_pages_script_and_scenario_file_repeat_it_in_a_new_process(visit, 
 
 
 def open_results(visitor, name, content):
-    upload = visitor.page.main.select(pmui.FileInput)[0]
+    upload = visitor.page.main.select(FileButton)[0]
     reader: SavedResults = visitor.page._reader
-    visitor.act(lambda: upload.param.update(filename=name, value=content))
+    visitor.act(lambda: upload.heard({"name": name, "start": 0, "piece": content, "last": True}))
     visitor._run_until(lambda: not reader._runner.running)
     return visitor.act(lambda: None)
 
@@ -184,7 +183,7 @@ def test_a_figure_on_served_data_has_a_live_link_and_a_script_that_find_them(vis
     pd.read_csv(folder / "phenotypes.csv").assign(population=["MKK"] * 60 + ["CEU"] * 30).to_csv(
         folder / "phenotypes.csv", index=False
     )
-    monkeypatch.setattr(HOSTING, "data_sets", serve._data_sets(folder.parent))
+    monkeypatch.setattr(HOSTING, "data_sets", HOSTING.data_sets_in(folder.parent))
     visitor = visit("?page=papers&figure=mathew-3", wait=False)
     assert repr(["--data", os.fspath(folder.parent)])[1:-1] in visitor.page.files()["Python script"][1]
     shown = visitor.press("Open as a live scenario").controls()
@@ -196,7 +195,7 @@ def test_a_figure_on_served_data_has_a_live_link_and_a_script_that_find_them(vis
 def test_a_shared_server_keeps_its_paths_to_itself(visit, herd, monkeypatch):
     folder = herd("flock")
     monkeypatch.setattr(HOSTING, "shared", True)
-    monkeypatch.setattr(HOSTING, "data_sets", serve._data_sets(folder.parent))
+    monkeypatch.setattr(HOSTING, "data_sets", HOSTING.data_sets_in(folder.parent))
     for key in PAGES:
         texts = [text for _, text in visit(view_of(key), wait=False).page.files().values()]
         assert not any(folder.parent.name in text.split() or str(folder.parent) in text for text in texts), key

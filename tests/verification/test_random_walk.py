@@ -3,12 +3,12 @@
 import os
 import random
 
-import panel_material_ui as pmui
 from headless import small_link
 from ui.conftest import visit  # noqa: F401
 from walk import AVOIDED, fresh_page, walk
 
 from gpexplore.ui.app import TABS
+from gpexplore.ui.components.inputs import MultiChoice, Select, StopSlider
 
 SEED, STEPS = int(os.environ.get("WALK_SEED", 2)), int(os.environ.get("WALK_STEPS", 300))
 
@@ -20,13 +20,14 @@ def test_a_walk_in_a_browser_finds_no_fault_and_no_disagreement(new_tab):
 
 def change_a_control(visitor, rng):
     name, widget = rng.choice(list(visitor.widgets().items()))
-    if isinstance(widget, pmui.DiscreteSlider):
-        value = widget.values[max(0, widget.values.index(widget.value) + rng.choice([-1, -2, 1])) % len(widget.values)]
-    elif isinstance(widget, pmui.Select | pmui.MultiChoice) and widget.labels and name != "lesson":
-        label, value = rng.choice(list(zip(widget.labels, widget.values, strict=True)))
+    if isinstance(widget, StopSlider):
+        stops = list(widget.options.values())
+        value = stops[max(0, stops.index(widget.value) + rng.choice([-1, -2, 1])) % len(stops)]
+    elif isinstance(widget, Select) and widget.options and name != "lesson":
+        label, value = rng.choice(list(widget.by_label.items()))
         if AVOIDED.search(label):
             return None
-        value = [value] if isinstance(widget, pmui.MultiChoice) else value
+        value = [value] if isinstance(widget, MultiChoice) else value
     elif isinstance(widget.value, bool):
         value = not widget.value
     else:

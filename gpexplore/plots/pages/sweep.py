@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 import param
-from matplotlib import colormaps
 
 from gpexplore.io.wording import listed
 from gpexplore.plots.chart import (
@@ -43,7 +43,6 @@ MOST_PANELS = 6
 PANEL_GAP = 0.12
 # Not INK and PAPER, which swap in the dark look while the heat map's colours stay.
 _ON_LIGHT, _ON_DARK = "#12202e", "#fefefe"
-_RAMP = [f"#{r:02x}{g:02x}{b:02x}" for r, g, b, _ in colormaps["viridis"](np.linspace(0.05, 0.97, 128), bytes=True)]
 
 
 def sweep_chart(surface: Surface, measure: str, heat: bool = False, message: str = "") -> Chart:
@@ -210,10 +209,10 @@ class _Drawing:
 
     def _color_bar(self, scale: Axis, rows: int) -> list[Mark]:
         left, right = 1.025 * self.width, 1.05 * self.width
-        edges = rows * np.linspace(0.05, 0.95, len(_RAMP) + 1)
+        edges = rows * np.linspace(0.05, 0.95, len(_ramp()) + 1)
         heights = np.interp(list(scale.ticks), [scale.low, scale.high], edges[[0, -1]])
         return [
-            Boxes(left, edges[:-1], right, edges[1:], _RAMP, outline=_RAMP),
+            Boxes(left, edges[:-1], right, edges[1:], _ramp(), outline=_ramp()),
             Text(np.full(len(heights), right), heights, list(scale.ticks.values()), MUTED, size=12, dx=5),
         ]
 
@@ -251,7 +250,7 @@ def _places(name: str, values: Sequence[Any]) -> tuple[Any, str]:
 
 
 def _color(share: float) -> str:
-    return _RAMP[round(share * (len(_RAMP) - 1))] if math.isfinite(share) else GRID
+    return _ramp()[round(share * (len(_ramp()) - 1))] if math.isfinite(share) else GRID
 
 
 def _about(name: str) -> Any:
@@ -280,3 +279,10 @@ def _setting(name: str, value: Any) -> str:
 
 def _where(surface: Surface, cell: int) -> str:
     return ", ".join(_setting(name, value) for name, value in surface.place(cell).items())
+
+
+@cache
+def _ramp() -> list[str]:
+    from matplotlib import colormaps  # a tenth of the app's start, were it imported at the top
+
+    return [f"#{r:02x}{g:02x}{b:02x}" for r, g, b, _ in colormaps["viridis"](np.linspace(0.05, 0.97, 128), bytes=True)]

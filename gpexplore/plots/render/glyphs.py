@@ -4,13 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from bokeh.core.properties import field, value
-from bokeh.models import CustomJS, FixedTicker, HoverTool
 
 from gpexplore.plots.chart import Axis, Band, Boxes, Chart, Dots, Heat, Line, Mark, Text
 from gpexplore.plots.chart.palette import FAINT, GRID, MUTED, Look
 from gpexplore.plots.render.columns import Columns, layer_columns
 from gpexplore.plots.render.layout import AXIS_TYPE_SIZE, TICK_GAP, TITLE_GAP, Layout, Sheet
+
+# By the name of one of a figure's models, the values of its properties.
+Properties = dict[str, dict[str, Any]]
 
 FONT = "Roboto, Helvetica, Arial, sans-serif"
 
@@ -39,7 +40,7 @@ _CONSTANTS: dict[type[Mark], dict[str, Any]] = {
     Band: {"line_color": None},
     Line: {"line_join": "round"},
     Dots: {"line_width": 1.5},
-    Text: {"text_font": value(FONT), "text_line_height": 1.0},
+    Text: {"text_font": {"value": FONT}, "text_line_height": 1.0},
 }
 
 
@@ -51,17 +52,7 @@ def kinds_in(chart: Chart) -> set[type[Mark]]:
 
 
 def glyph_style(kind: type[Mark]) -> dict[str, Any]:
-    return {name: field(column) for name, column in _BINDINGS[kind].items()} | _CONSTANTS.get(kind, {})
-
-
-def dress(figure: Any, look: Look) -> None:
-    """Give a new figure its look and hover."""
-    figure.output_backend = "canvas"
-    figure.xaxis[0].ticker, figure.yaxis[0].ticker = FixedTicker(), FixedTicker()
-    set_look(figure, look)
-    if with_tips := [renderer for renderer in figure.renderers if renderer.name in ("Dots", "Boxes")]:
-        has_tip = CustomJS(code="export default (args, tool, {value}) => value.length > 0")
-        figure.add_tools(HoverTool(tooltips="@tip", renderers=with_tips, filters={"@tip": has_tip}, limit=3))
+    return {name: {"field": column} for name, column in _BINDINGS[kind].items()} | _CONSTANTS.get(kind, {})
 
 
 def _padded(chart: Chart, kind: type[Mark], least: int) -> Chart:
@@ -94,39 +85,47 @@ def glyph_data(chart: Chart, kind: type[Mark], look: Look, least_rows: int = 1) 
     return columns
 
 
-def set_axes(figure: Any, layout: Layout, sheet: Sheet, before: Chart | None = None) -> None:
-    """Ranges, ticks and titles, where they differ from those of the chart `before`."""
+def frame_properties(layout: Layout, sheet: Sheet, look: Look) -> Properties:
+    """All but the layers: size, ranges, ticks, titles and grid."""
     chart, frame = layout.chart, layout.frame
     borders = {
         "left": frame.left, "right": sheet.width - frame.left - frame.width,
         "top": frame.top, "bottom": sheet.height - frame.top - frame.height,
     }  # fmt: skip
-    figure.update(**{f"min_border_{side}": max(0, int(pixels)) for side, pixels in borders.items()})
-    orientation = "vertical" if layout.turned else "horizontal"
-    figure.xaxis[0].update(major_label_text_font_size=f"{layout.tick_size:.0f}px", major_label_orientation=orientation)
-    for name, span, drawn in (("x", figure.x_range, figure.xaxis[0]), ("y", figure.y_range, figure.yaxis[0])):
-        axis: Axis = getattr(chart, name)
-        if before is None or vars(getattr(before, name)) != vars(axis):
-            span.update(start=axis.low, end=axis.high)
-            drawn.ticker.ticks = list(axis.ticks)
-            labels = {int(at) if at == int(at) else at: _literal(text) for at, text in axis.ticks.items()}
-            drawn.update(axis_label=_literal(axis.label), major_label_overrides=labels)
-    figure.xaxis[0].axis_line_alpha = float(bool(chart.x.ticks))
-    figure.ygrid[0].visible = chart.grid
+    properties: Properties = {
+        "figure": {
+            "width": sheet.width,
+            "height": sheet.height,
+            **dict.fromkeys(("background_fill_color", "border_fill_color", "outline_line_color")),
+            **{f"min_border_{side}": max(0, int(pixels)) for side, pixels in borders.items()},
+        },
+        "grid": {"visible": bool(chart.grid), "grid_line_color": look.color(GRID)},
+    }
+    for side, axis in (("x", chart.x), ("y", chart.y)):
+        properties[f"{side}_range"] = {"start": float(axis.low), "end": float(axis.high)}
+        properties[f"{side}_ticker"] = {"ticks": list(map(float, axis.ticks))}
+        properties[f"{side}_axis"] = _axis_properties(axis, look)
+    properties["x_axis"] |= {
+        "axis_line_alpha": float(bool(chart.x.ticks)),
+        "major_label_text_font_size": f"{layout.tick_size:.0f}px",
+        "major_label_orientation": "vertical" if layout.turned else "horizontal",
+    }
+    return properties
 
 
-def set_look(figure: Any, look: Look) -> None:
-    figure.update(background_fill_color=None, border_fill_color=None, outline_line_color=None, outline_line_alpha=0)
-    figure.xgrid[0].visible = False
-    figure.ygrid[0].update(grid_line_color=look.color(GRID), grid_line_alpha=1, ticker=figure.yaxis[0].ticker)
-    figure.yaxis[0].axis_line_alpha = 0
+def _axis_properties(axis: Axis, look: Look) -> dict[str, Any]:
     size = f"{AXIS_TYPE_SIZE * look.scale:.0f}px"
-    for axis in (figure.xaxis[0], figure.yaxis[0]):
-        axis.update(axis_line_color=look.color(FAINT), major_tick_out=0, major_tick_in=0, minor_tick_out=0)
-        axis.update(axis_label_text_font_style="normal", axis_label_standoff=TITLE_GAP, major_label_standoff=TICK_GAP)
-        for part in ("axis_label", "major_label"):
-            style = {"font": FONT, "color": look.color(MUTED), "font_size": size, "line_height": 1}
-            axis.update(**{f"{part}_text_{name}": setting for name, setting in style.items()})
+    lettering = {"font": FONT, "color": look.color(MUTED), "font_size": size, "font_style": "normal", "line_height": 1}
+    return {
+        "axis_label": _literal(axis.label),
+        "major_label_overrides": [(float(at), _literal(text)) for at, text in axis.ticks.items()],
+        "axis_line_color": look.color(FAINT),
+        "axis_line_alpha": 0.0,
+        "axis_label_standoff": TITLE_GAP,
+        "major_label_standoff": TICK_GAP,
+        **dict.fromkeys(("major_tick_in", "major_tick_out", "minor_tick_out"), 0),
+        **{f"{part}_text_{name}": value for part in ("axis_label", "major_label") for name, value in lettering.items()},
+    }
 
 
 def _literal(text: str) -> str:

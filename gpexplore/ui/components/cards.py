@@ -7,14 +7,13 @@ from html import escape
 from typing import Any
 
 import panel as pn
-from bokeh.models import LassoSelectTool, TapTool
 
 from gpexplore.io.results.outputs import csv_text
 from gpexplore.pipeline.tasks import Plan
-from gpexplore.plots.chart import Boxes, Chart, Dots, Table
-from gpexplore.plots.render.bokeh_figure import LiveFigure
+from gpexplore.plots.chart import Chart, Table
 from gpexplore.ui.components import markup
 from gpexplore.ui.components.glossary import glossed
+from gpexplore.ui.components.plot import Plot
 from gpexplore.ui.runner import Runner
 from gpexplore.ui.session import Session
 from gpexplore.ui.wording import plainly
@@ -80,13 +79,14 @@ class Card(pn.viewable.Viewer):
         self.content: Chart | Table | None = None
         self.stale = False
         self.explanation = explanation
-        self._session, self._title = session, title
+        self._session = session
         session.cards.append(self)
-        self._on_pick, self._lasso = on_pick, lasso
-        self._live: LiveFigure | None = None
+        picking = "lasso" if lasso else "tap" if on_pick else ""
+        self._plot = Plot(on_pick, title=file_stem(title), picking=picking)
+        self._table: pn.pane.HTML | None = None
         self._head = markup.html()
         self._reading = markup.html('<p class="reading"></p>')
-        self._body = _box(pn.Column, "card-body", [], 1)
+        self._body = _box(pn.Column, "card-body", [self._plot], 1)
         top = [self._head, self._reading]
         if controls:
             # The controls go below the title, together, where they would leave it too little room.
@@ -126,23 +126,13 @@ class Card(pn.viewable.Viewer):
         whole = ["whole"] * (isinstance(content, Table) and len(content.rows) <= MOST_ROWS_IN_SIGHT)
         self._frame.css_classes = [*(name for name in self._frame.css_classes if name != "whole"), *whole]
         if isinstance(content, Table):
-            if self._live or not self._body.objects:
-                styles = {"min-height": "0", "flex": "1 1 auto", "height": "auto"}
-                self._live, self._body.objects = (
-                    None,
-                    [markup.html(sizing_mode="stretch_both", styles=styles)],
-                )
-            self._body[0].object = markup.table(content.headings, content.rows, look)
-        elif self._live and self._live.can_show(content):
-            self._live.show(content, look)
+            styles = {"min-height": "0", "flex": "1 1 auto", "height": "auto"}
+            self._table = self._table or markup.html(sizing_mode="stretch_both", styles=styles)
+            self._table.object = markup.table(content.headings, content.rows, look)
         else:
-            self._live = LiveFigure(content, look, self._live.kinds if self._live else set())
-            self._live.figure.name = file_stem(self._title)
-            self._live.on_resize(partial(self._session.soon, self._live.refit))
-            self._listen(self._live)
-            self._body.objects = [
-                pn.pane.Bokeh(self._live.figure, sizing_mode="stretch_both", margin=0, autodispatch=False)
-            ]
+            self._plot.show(content, look)
+        if self._body[0] is not (shown := self._table if isinstance(content, Table) else self._plot):
+            self._body[0] = shown
 
     def _draw_head(self, title: str, formats: Sequence[str]) -> None:
         saves = {kind.upper(): self._session.action((self, kind), partial(self._save, kind)) for kind in formats}
@@ -167,32 +157,3 @@ class Card(pn.viewable.Viewer):
             return figure_bytes(content, kind)
 
         send_file(self._session, f"{file_stem(content.title)}.{kind}", make)
-
-    def _listen(self, live: LiveFigure) -> None:
-        kinds = [kind for kind in (Dots, Boxes) if kind in live.kinds]
-        if not self._on_pick or not kinds:
-            return
-        renderers = [live.renderer(kind) for kind in kinds]
-        if self._lasso:
-            live.figure.add_tools(tool := LassoSelectTool(renderers=renderers, continuous=False))
-            live.figure.toolbar.active_drag = tool
-        else:
-            live.figure.add_tools(tool := TapTool(renderers=renderers))
-            live.figure.toolbar.active_tap = tool
-            live.figure.tags = ["pickable"]  # for access.js
-        for renderer in renderers:
-            renderer.data_source.selected.on_change("indices", partial(self._picked, renderer.data_source))
-
-    def _picked(self, source: Any, attr: str, old: object, new: Sequence[int]) -> None:
-        column_of_keys = source.data["key"]
-        keys = [
-            int(column_of_keys[index]) for index in new if index < len(column_of_keys) and column_of_keys[index] >= 0
-        ]
-
-        def act() -> None:
-            source.selected.indices = []
-            if keys and self._on_pick:
-                self._on_pick(keys)
-
-        if len(new):
-            self._session.soon(act)

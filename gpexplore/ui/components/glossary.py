@@ -4,13 +4,7 @@ from collections.abc import Callable, Iterable
 from html import escape
 
 from gpexplore.lessons.glossary import GLOSSARY, pieces, terms_in
-from gpexplore.ui.compat import Scripted
 from gpexplore.ui.components import markup
-from gpexplore.ui.session import STATIC
-
-
-class Meanings(Scripted):
-    script = STATIC / "meanings.js"
 
 
 def glossing(names: Iterable[str] = ()) -> Callable[[str], str]:

@@ -5,18 +5,12 @@ from functools import partial
 from html import escape
 
 from gpexplore.plots.render.layout.lettering import Type
-from gpexplore.ui.compat import Scripted
 from gpexplore.ui.components import markup
-from gpexplore.ui.components.glossary import Meanings
 from gpexplore.ui.components.header_tools import header_tools
-from gpexplore.ui.session import STATIC, Session
+from gpexplore.ui.session import Session
 
 # On both sides of a tab's title together, in ems.
 TAB_PADDING = 1.7
-
-
-class KeyboardAccess(Scripted):
-    script = STATIC / "access.js"
 
 
 class Header:
@@ -27,11 +21,7 @@ class Header:
         self._key = next(iter(titles))
         self._tabs = markup.html(align="center", styles={"min-width": "0"})
         self._tools = markup.html(header_tools(session), sizing_mode=None, align="center", styles={"flex": "none"})
-        self.parts = [
-            self._tabs,
-            self._tools,
-            *(kind(width=0, height=0, margin=0) for kind in (KeyboardAccess, Meanings)),
-        ]
+        self.parts = [self._tabs, self._tools]
         session.param.watch(lambda event: setattr(self._tools, "object", header_tools(session)), "look")
 
     def show(self, key: str) -> None:

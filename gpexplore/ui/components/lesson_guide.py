@@ -3,23 +3,22 @@
 from functools import partial
 from html import escape
 
-import panel_material_ui as pmui
 import param
 
 from gpexplore.lessons.lesson import Lesson, Question
 from gpexplore.lessons.subjects import SUBJECTS
-from gpexplore.lessons.syllabus import labels
 from gpexplore.lessons.worksheet import worksheet
 from gpexplore.pipeline.tasks import Results
 from gpexplore.runtime.errors import UserError
-from gpexplore.ui.compat import Scripted
 from gpexplore.ui.components import markup
 from gpexplore.ui.components.cards import send_file
 from gpexplore.ui.components.glossary import glossed, glossing
+from gpexplore.ui.components.inputs import Select
 from gpexplore.ui.page import Page
 from gpexplore.ui.runner import Runner
+from gpexplore.ui.scripted import Scripted
 from gpexplore.ui.server.hosting import HOSTING
-from gpexplore.ui.session import STATIC, Fields, Session
+from gpexplore.ui.session import Fields, Session
 from gpexplore.ui.view import View
 from gpexplore.ui.wording import plainly
 
@@ -32,7 +31,7 @@ ANSWER_STORE = "gpexplore-answers"
 class AnswerBook(Scripted):
     store = param.String(ANSWER_STORE)
 
-    script = STATIC / "answers.js"
+    script = "answers.js"
 
 
 class LessonGuide:
@@ -47,10 +46,10 @@ class LessonGuide:
         self._step, self._answer = 0, 0
         self._answers: dict[tuple[str, int], int] = {}  # those given so far, for the way back
         self._explanation, self._is_shown = WAITING, True
-        titles = {label: name for name, label in labels(HOSTING.lessons.values()).items()}
-        self.menu = pmui.Select(
-            label="Lesson", options={NONE: "", **titles}, value="", size="small", sizing_mode="stretch_width",
-            margin=(10, 16, 6, 16), css_classes=["setting-lesson"], sx={"backgroundColor": "var(--tint)"},
+        titles = {label: name for name, label in HOSTING.lesson_labels.items()}
+        self.menu = Select(
+            label="Lesson", options={NONE: "", **titles}, value="", sizing_mode="stretch_width",
+            margin=(10, 16, 6, 16), css_classes=["setting-lesson"], styles={"--field": "var(--tint)"},
         )  # fmt: skip
         self.menu.param.watch(lambda event: session.soon(self._follow_menu), "value")
         self.strip = markup.html(visible=False, margin=(12, 18, 0, 18), styles={"flex": "none"})

@@ -1,16 +1,20 @@
 """Small pieces of HTML. Every text that goes in is escaped, so users' text stays text."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from typing import Any
 
 import panel as pn
 
-from gpexplore.plots.chart import Sentence, Span
+from gpexplore.plots.chart import Sentence, Span, plain_text
 from gpexplore.plots.chart.palette import Look
-from gpexplore.ui.session import STATIC
+from gpexplore.ui.assets import stylesheet
 
-PARTS_CSS = (STATIC / "parts.css").read_text(encoding="utf-8")
+PARTS_CSS = stylesheet("parts.css")
+
+# A number, a range, or an estimate with its error.
+_VALUE = re.compile(r"[-+−<>≈]? ?[\d.,]+%?( ?(±|–|to) ?[-+−]?[\d.,]+%?)?")
 
 _ICONS = {
     "pin": "M8 3h8v2h-1v5l3 3v2h-5v6l-1 1-1-1v-6H6v-2l3-3V5H8z",
@@ -28,14 +32,10 @@ _ICONS = {
 
 def html(content: str = "", **params: Any) -> pn.pane.HTML:
     """A pane styled by parts.css. `content` must come from this module's functions, or be escaped."""
-    return pn.pane.HTML(
-        content, stylesheets=[PARTS_CSS], disable_math=True, **{"margin": 0, "sizing_mode": "stretch_width", **params}
-    )
+    return pn.pane.HTML(content, stylesheets=[PARTS_CSS], **{"margin": 0, "sizing_mode": "stretch_width", **params})
 
 
 def fade(part: Any, faded: bool) -> None:
-    """By style and not by class: Bokeh lays out and repaints the whole page for each class that changes."""
-    # Newer Bokehs leave a custom property in place when its key goes, so it is reset and not removed.
     opacity, transition = ("0.35", "opacity 0.2s 0.25s") if faded else ("inherit", "inherit")
     part.styles = {**part.styles, "--faded": opacity, "--fading": transition}
 
@@ -80,5 +80,10 @@ def rich(sentence: Sentence | str | Span, look: Look, escaped: Callable[[str], s
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[Sentence | str | Span]], look: Look) -> str:
     head = "".join(f"<th>{escape(heading)}</th>" for heading in headings)
-    body = "".join("<tr>" + "".join(f"<td>{rich(cell, look)}</td>" for cell in row) + "</tr>" for row in rows)
+    body = "".join("<tr>" + "".join(_cell(cell, look) for cell in row) + "</tr>" for row in rows)
     return f'<div class="table" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+
+
+def _cell(content: Sentence | str | Span, look: Look) -> str:
+    is_value = _VALUE.fullmatch(plain_text(content))
+    return ('<td class="value">' if is_value else "<td>") + f"{rich(content, look)}</td>"

@@ -16,16 +16,17 @@ from gpexplore.runtime.errors import UserError
 from gpexplore.scenario import Scenario
 from gpexplore.scenario.declare import BREEDING
 from gpexplore.studies.breeding.game import FEWEST_PARENTS, Game, Move, Turn, moves_text
+from gpexplore.ui.assets import stylesheet
 from gpexplore.ui.components import markup
 from gpexplore.ui.components.cards import card_frame, column, row
 from gpexplore.ui.page import page_layout
 from gpexplore.ui.places import News
 from gpexplore.ui.scenario_page import ScenarioPage
-from gpexplore.ui.session import STATIC, Session
+from gpexplore.ui.session import Session
 
 # Records are bought this many at a time, or all at once.
 LOT = 10
-GAME_CSS = (STATIC / "game.css").read_text(encoding="utf-8")
+GAME_CSS = stylesheet("game.css")
 _RECORDS = {"genotyped": "Genotype", "phenotyped": "Phenotype"}
 
 

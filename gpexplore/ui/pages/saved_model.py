@@ -6,7 +6,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import panel as pn
-import panel_material_ui as pmui
 
 from gpexplore.io.options import ReadOptions
 from gpexplore.io.uploads import Uploads, named_files, read_uploads
@@ -19,6 +18,7 @@ from gpexplore.studies.saved_model.archive import read_model
 from gpexplore.studies.saved_model.model import Applied
 from gpexplore.ui.components import markup
 from gpexplore.ui.components.cards import Card, column, row, send_file
+from gpexplore.ui.components.inputs import Select, TextInput
 from gpexplore.ui.page import Page, page_layout
 from gpexplore.ui.pages.prediction.choices import READING, TEXTS, reading_of
 from gpexplore.ui.pages.prediction.limits import check_upload, stated_limits, upload_cap
@@ -99,9 +99,9 @@ class NewBatch(Page):
     def _ask_for(self, name: str) -> None:
         if name not in self._boxes:
             about = READING[name]
-            kind = partial(pmui.Select, options=["", *about["choices"]]) if "choices" in about else pmui.TextInput
+            kind = partial(Select, options=["", *about["choices"]]) if "choices" in about else TextInput
             box = self._boxes[name] = kind(
-                label=about["label"], description=about["help"], value=self.view.text(name), size="small",
+                label=about["label"], description=about["help"], value=self.view.text(name),
                 sizing_mode="stretch_width", margin=(8, 16, 6, 16), css_classes=[f"setting-{name}"],
             )  # fmt: skip
             box.param.watch(lambda event: self._read_with(name, event.new), "value")

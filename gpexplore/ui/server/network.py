@@ -14,6 +14,7 @@ from tornado.web import Application, RequestHandler
 from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.messages import in_a_command, option, worded
 
+LOOPBACK = "127.0.0.1"
 LINUX_ROUTES = Path("/proc/net/route")
 # How interfaces of VPNs, containers and virtual machines are named.
 _VIRTUAL = re.compile(

@@ -20,12 +20,20 @@ from gpexplore.runtime.threads import CORES, serial_blas
 # A task that has run this long stops counting against the cores, so that it holds nobody up.
 LONG_SECONDS = 0.4
 MAX_LONG_TASKS = 2 * CORES
+# A refinement waits for an urgent first picture to be computed, for this long at most, and then to be painted.
+MOST_LEAD_SECONDS, PAINT_SECONDS = 0.5, 0.05
 
 
 class QueuedWork:
-    """One plan on its way through the scheduler. `changed` is called from worker threads."""
+    """One plan on its way through the scheduler. `changed` is called from worker threads.
 
-    def __init__(self, plan: Plan, changed: Callable[["QueuedWork"], None], owner: object) -> None:
+    If it is `urgent`, someone has a hand on a control, and its refinement keeps out of its first picture's way.
+    """
+
+    def __init__(
+        self, plan: Plan, changed: Callable[["QueuedWork"], None], owner: object, urgent: bool = False
+    ) -> None:
+        self.refines_from = time.monotonic() + MOST_LEAD_SECONDS * urgent
         self.plan, self.changed, self.owner = plan, changed, owner
         self.queue = deque(plan.tasks.items())
         self.total = len(self.queue)
@@ -61,11 +69,16 @@ class Scheduler:
         self._running: list[tuple[QueuedWork, float]] = []
         self._lock = threading.Lock()
         self._timer: threading.Timer | None = None
+        self._last_busy = time.monotonic()
 
     @property
     def load(self) -> int:
         """How many plans are waiting or under way."""
         return len(self._works)
+
+    @property
+    def idle_seconds(self) -> float:
+        return 0 if self._works or self._running else time.monotonic() - self._last_busy
 
     def submit(self, work: QueuedWork) -> None:
         with self._lock:
@@ -112,7 +125,8 @@ class Scheduler:
             own = [other for other, _ in self._running if other.owner is work.owner]
             lanes = 1 if work.has_long_tasks and len(self._works) > 1 else self._cores
             crowded = work.has_long_tasks and len(long) >= MAX_LONG_TASKS
-            return bool(work.queue) and own.count(work) < lanes and len(own) < 2 * self._cores and not crowded
+            is_due = bool(work.queue) and (now >= work.refines_from or work.queue[0][0] in work.plan.first)
+            return is_due and own.count(work) < lanes and len(own) < 2 * self._cores and not crowded
 
         def priority(work: QueuedWork) -> tuple[bool, float]:
             is_first = work.queue[0][0] in work.plan.first and not work.has_long_tasks
@@ -133,6 +147,9 @@ class Scheduler:
             work.cancel()
         with self._lock:
             work.seconds += time.monotonic() - started
+            self._last_busy = time.monotonic()
+            if key in work.plan.first and work.has_first:
+                work.refines_from = min(work.refines_from, time.monotonic() + PAINT_SECONDS)
             self._running.remove(slot)
         self._dispatch()
         work.changed(work)

@@ -1,7 +1,7 @@
 // Keeps a student's answers in their own browser, by lesson and question. The Course page reads them.
 
 export function render({model}) {
-  model.on("msg:custom", ({lesson, question, answer, explanation}) => {
+  model.on("message", ({lesson, question, answer, explanation}) => {
     try {
       const book = JSON.parse(localStorage.getItem(model.store)) ?? {}
       const given = ((book.lessons ??= {})[lesson] ??= {})

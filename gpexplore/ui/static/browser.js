@@ -39,7 +39,7 @@ function chooseScenario(model) {
 }
 
 // The address holds the whole view, so loading it again is all that recovery takes.
-async function comeBack() {
+export async function comeBack() {
   toast("The connection to the server is lost. Trying again…", 0)
   for (;;) {
     // A random wait keeps a whole class from returning in one instant.
@@ -62,20 +62,6 @@ function keepFocus(button) {
   })
   observer.observe(root, {childList: true, subtree: true})
   setTimeout(() => observer.disconnect(), 3000)
-}
-
-// Bokeh lays out and repaints every plot at once whenever any part changes. Once a frame is enough.
-function layOutOnceAFrame(root) {
-  const layOut = root.invalidate_layout.bind(root)
-  let due = false
-  root.invalidate_layout = () => {
-    if (due) return
-    due = true
-    requestAnimationFrame(() => {
-      due = false
-      layOut()
-    })
-  }
 }
 
 // Each thing that the user does is one entry of the history: the first new address after it is pushed, and those that
@@ -102,34 +88,15 @@ function keepHistory(model) {
   addEventListener("popstate", () => recall(location.search))
   model.on("place", show)
   if (history.state) recall(null)
-  show()
 }
 
-// A plot misses its new size if a layout around it has noted that first, and then spills out of its card.
-function keepPlotsToSize() {
-  const {prototype} = Bokeh.require("models/plots/plot_canvas").PlotView
-  const afterResize = prototype.after_resize
-  // A new plot has no layout until the next frame, though its neighbour's resize may reach it before.
-  const measure = prototype._measure_layout
-  prototype._measure_layout = function () {
-    if (!this.layout) this.update_layout()
-    measure.call(this)
-  }
-  prototype.after_resize = function () {
-    afterResize.call(this)
-    const [own, drawn] = [this.bbox, this.canvas_view.bbox]
-    if (own.height && Math.abs(own.height - drawn.height) + Math.abs(own.width - drawn.width) > 1) this.compute_layout()
-  }
-}
-
-export function render({model, view}) {
-  layOutOnceAFrame(view.root)
-  keepPlotsToSize()
+export function render({model}) {
+  model.on("page_style", () => (document.documentElement.style.cssText = model.page_style))
   keepHistory(model)
 
   // The server fades what a change outdates. Until it has heard of the change, the browser must do so itself.
   let [pings, answered] = [0, 0]
-  const controls = ".MuiSlider-root, .MuiSwitch-root, [role=menuitem], [role=option], [role=tab], [data-action]"
+  const controls = "[type=range], [role=switch], option, [role=tab], [data-action]"
   for (const type of ["pointerup", "keyup"]) {
     document.addEventListener(type, (event) => {
       if (!event.composedPath().some((node) => node.matches?.(controls))) return
@@ -139,20 +106,14 @@ export function render({model, view}) {
     }, true)
   }
 
-  model.on("msg:custom", (message) => {
+  model.on("message", (message) => {
     answered = Math.max(answered, message.pong ?? 0)
     if (answered === pings) document.documentElement.classList.remove("gp-unheard")
     if (message.text) toast(message.text)
     if (message.name) save(message)
   })
 
-  let leaving = false
-  addEventListener("pagehide", () => {
-    leaving = true
-    model.send_msg({leaving})
-  })
   addEventListener("pageshow", (event) => event.persisted && location.reload())
-  view.model.document.on_event("connection_lost", () => leaving || comeBack())
 
   document.addEventListener("click", (event) => {
     const target = event.composedPath().find((node) => node.matches?.("[data-action], [data-copy], [data-open]"))

@@ -144,7 +144,7 @@ def curve_chart(
     traits = "One simulated trait"
     if scenario.replicates > 1:
         unfinished = so_far(counts, scenario)
-        traits = f"Mean of {f'{scenario.replicates} ' * (not unfinished)}simulated traits{unfinished}; bands show ±1 SE"
+        traits = f"Mean of {f'{scenario.replicates} simulated ' * (not unfinished)}traits{unfinished}; bands show ±1 SE"
     if in_ld := [at for at, point in curves[0].points.items() if point.causal_r2 > scenario.causal_r2]:
         traits += f". From {in_ld[0]:,} on, QTL may be in LD"
     return Chart(title, traits, x, y, marks, table)

@@ -17,11 +17,11 @@ from gpexplore.plots.pages.by_hand.topics import TOPICS, ByHandOptions
 from gpexplore.plots.render.documents import render
 from gpexplore.runtime.errors import UserError
 from gpexplore.studies.by_hand.herd import ANIMALS, MARKERS, Herd, read_phenotype
-from gpexplore.ui.compat import Scripted
 from gpexplore.ui.components import markup
 from gpexplore.ui.components.cards import Card, row, send_file
 from gpexplore.ui.components.controls import Controls, section_head
 from gpexplore.ui.page import Page, page_layout
+from gpexplore.ui.scripted import Scripted
 from gpexplore.ui.session import Session
 
 HERE = Path(__file__).parent
@@ -31,7 +31,7 @@ STYLES = [markup.PARTS_CSS, (HERE / "by_hand.css").read_text(encoding="utf-8")]
 class Animals(Scripted):
     herd = param.Dict({})
 
-    script = HERE / "animals.js"
+    script = "pages/animals.js"
 
 
 class Sums(Scripted):
@@ -39,7 +39,7 @@ class Sums(Scripted):
     topic = param.String("")
     grids = param.String("")
 
-    script = HERE / "sums.js"
+    script = "pages/sums.js"
 
 
 class ByHandPage(Page):

@@ -7,14 +7,14 @@ from typing import Any
 
 import param
 
-from gpexplore.lessons.syllabus import heading, labels
+from gpexplore.lessons.syllabus import heading
 from gpexplore.plots.board import NoOptions
 from gpexplore.plots.chart import Span
-from gpexplore.ui.compat import Scripted
 from gpexplore.ui.components import markup
 from gpexplore.ui.components.controls import section_head
 from gpexplore.ui.components.lesson_guide import ANSWER_STORE
 from gpexplore.ui.page import Page, page_layout
+from gpexplore.ui.scripted import Scripted
 from gpexplore.ui.server.hosting import HOSTING
 from gpexplore.ui.session import Session
 
@@ -32,7 +32,7 @@ class Syllabus(Scripted):
     weeks = param.List([])
     store = param.String(ANSWER_STORE)
 
-    script = HERE / "course.js"
+    script = "pages/course.js"
 
 
 class CoursePage(Page):
@@ -63,7 +63,7 @@ class CoursePage(Page):
 
 
 def _weeks() -> list[dict[str, Any]]:
-    lessons, titles = HOSTING.lessons.values(), labels(HOSTING.lessons.values())
+    lessons, titles = HOSTING.lessons.values(), HOSTING.lesson_labels
     return [
         {
             "heading": heading(week),

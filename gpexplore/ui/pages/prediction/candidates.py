@@ -6,14 +6,14 @@ import param
 
 from gpexplore.plots.pages.prediction.ranking import ranking_reading, shown_columns
 from gpexplore.studies.prediction.predict import Prediction
-from gpexplore.ui.compat import Scripted
-from gpexplore.ui.pages.prediction.parts import FILLING, HERE, STYLES
+from gpexplore.ui.pages.prediction.parts import FILLING, STYLES
+from gpexplore.ui.scripted import Scripted
 
 
 class Candidates(Scripted):
     table = param.Dict({}, doc="What `candidate_columns` gives.")
 
-    script = HERE / "candidates.js"
+    script = "pages/candidates.js"
 
     def __init__(self) -> None:
         super().__init__(stylesheets=STYLES, css_classes=["candidates"], **FILLING)

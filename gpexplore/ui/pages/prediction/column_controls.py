@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import panel as pn
-import panel_material_ui as pmui
 
 from gpexplore.io.tables.cells import readings
 from gpexplore.io.wording import shortened
@@ -15,6 +14,7 @@ from gpexplore.scenario.values import as_text
 from gpexplore.studies.prediction.overview import Overview
 from gpexplore.ui.components import markup
 from gpexplore.ui.components.controls import section_head
+from gpexplore.ui.components.inputs import MultiChoice, Select, Switch, TextInput
 from gpexplore.ui.session import Session
 
 # No column can have this name, as the reader trims headings.
@@ -30,22 +30,7 @@ CONTROLS = {
 }
 # The others are under More, until they are set.
 MAIN = ("trait", OTHERS, "lower_is_better", "covariates", "groups")
-# MultiChoice has no small size of its own.
-COMPACT = {
-    "& .MuiSelect-select": {"padding": "7px 32px 3px 10px !important", "minHeight": "21px !important"},
-    "& .MuiChip-root": {"height": "21px", "fontSize": "inherit"},
-    "& .Mui-disabled .MuiChip-label": {"color": "inherit", "WebkitTextFillColor": "currentColor"},
-    "& .MuiChip-deleteIcon": {"fontSize": "16px"},
-}
-COMPACT_LABEL = """
-label[data-shrink="false"] { transform: translate(10px, 7px) !important; }
-label[data-shrink="true"] { transform: translate(12px, -8px) scale(calc(0.75 / var(--scale))) !important; }
-"""
-WIDGETS: dict[str, Any] = {
-    "column": partial(pmui.Select, size="small"),
-    "columns": partial(pmui.MultiChoice, sx=COMPACT, stylesheets=[COMPACT_LABEL]),
-    "nothing": partial(pmui.Switch, size="small", margin=(3, 12, 3, 22)),
-}
+WIDGETS: dict[str, Any] = {"column": Select, "columns": MultiChoice, "nothing": Switch}
 
 
 class ColumnControls(pn.viewable.Viewer):
@@ -91,10 +76,10 @@ class ColumnControls(pn.viewable.Viewer):
             self._widgets[name].param.update(state)
             return self._widgets[name]
         about = CONTROLS[name]
-        look = {} if CONTROLS[name].takes == "nothing" else {"margin": (8, 16, 6, 16)}
+        margin = (3, 12, 3, 16) if about.takes == "nothing" else (8, 16, 6, 16)
         widget = self._widgets[name] = WIDGETS[CONTROLS[name].takes](
             label=about.label, description=about.help, sizing_mode="stretch_width", css_classes=[f"setting-{name}"],
-            **look, **state,
+            margin=margin, **state,
         )  # fmt: skip
         widget.param.watch(partial(self._picked, name), "value")
         return widget
@@ -105,8 +90,8 @@ class ColumnControls(pn.viewable.Viewer):
         weight = dict(columns.index).get(trait)
         state = {"label": f"Index weight of {shortened(trait)}", "value": f"{weight:.15g}" if weight else ""}
         if name not in self._widgets:
-            self._widgets[name] = pmui.TextInput(
-                size="small", sizing_mode="stretch_width", margin=(8, 16, 6, 28), css_classes=[f"setting-{name}"],
+            self._widgets[name] = TextInput(
+                sizing_mode="stretch_width", margin=(8, 16, 6, 28), css_classes=[f"setting-{name}"],
                 description="What one unit of this trait is worth. Negative where less is better.", **state,
             )  # fmt: skip
             self._widgets[name].param.watch(partial(self._weighed, place), "value")

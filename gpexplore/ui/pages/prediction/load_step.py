@@ -6,12 +6,12 @@ from html import escape
 from typing import Any
 
 import panel as pn
-import panel_material_ui as pmui
 
 from gpexplore.io.public.sets import PUBLIC_SETS
 from gpexplore.pipeline.example import EXAMPLE
 from gpexplore.scenario.sources import PUBLIC_PREFIX
 from gpexplore.ui.components.cards import row
+from gpexplore.ui.components.inputs import Select, TextInput
 from gpexplore.ui.pages.prediction.choices import READING
 from gpexplore.ui.pages.prediction.limits import stated_limits
 from gpexplore.ui.pages.prediction.loading import BUILT_IN
@@ -85,9 +85,9 @@ class LoadStep:
         about = READING[name]
         empty = UNDECIDED if "choices" in about else ""
         if name not in self._widgets:
-            kind = partial(pmui.Select, options=[UNDECIDED, *about["choices"]]) if empty else pmui.TextInput
+            kind = partial(Select, options=[UNDECIDED, *about["choices"]]) if empty else TextInput
             widget = self._widgets[name] = kind(
-                label=about["label"], description=about["help"], value=empty, size="small", width=168,
+                label=about["label"], description=about["help"], value=empty, width=168,
                 margin=(8, 10, 4, 0), css_classes=[f"setting-{name}"],
             )  # fmt: skip
 

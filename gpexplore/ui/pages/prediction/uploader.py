@@ -8,9 +8,9 @@ import param
 from gpexplore.io.uploads import PIECE_BYTES, SEVERAL, Upload, after_choosing, check_uploads
 from gpexplore.io.wording import examples
 from gpexplore.runtime.errors import UserError
-from gpexplore.ui.compat import Scripted
 from gpexplore.ui.pages.prediction.limits import upload_cap
-from gpexplore.ui.pages.prediction.parts import FILLING, HERE, STYLES
+from gpexplore.ui.pages.prediction.parts import FILLING, STYLES
+from gpexplore.ui.scripted import Scripted
 from gpexplore.ui.session import Session
 
 HINTS = {
@@ -27,7 +27,7 @@ class DropZones(Scripted):
     slots = param.List([])
     chosen = param.Dict({}, doc="What each role's zone says that it holds.")
 
-    script = HERE / "uploader.js"
+    script = "pages/uploader.js"
 
 
 class Uploader:

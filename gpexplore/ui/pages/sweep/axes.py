@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 import panel as pn
-import panel_material_ui as pmui
 import param
 
 from gpexplore.runtime.errors import UserError
@@ -13,19 +12,13 @@ from gpexplore.runtime.registry import Settings
 from gpexplore.scenario import Scenario
 from gpexplore.scenario.values import as_text
 from gpexplore.ui.components import markup
+from gpexplore.ui.components.inputs import MultiChoice, Select, TextInput
 
 # A browser names data sets and never locates them, and neither of these reads well along an axis.
 VARIABLE = {name: p for name, p in Scenario.declared().items() if name not in ("genotypes", "test_set")}
 ROLES = ("Across", "Lines or rows", "Panels")
 NOTHING = "Nothing"
 SUGGESTED = (5, 4, 3)
-# MultiChoice has no small size.
-_COMPACT = {
-    "& .MuiInputLabel-root": {"background": "var(--paper) !important"},
-    "& .MuiSelect-select": {"padding": "8px 32px 6px 8px"},
-    "& .MuiChip-root": {"height": "1.8em", "fontSize": "1em", "background": "var(--tint)", "color": "var(--ink)"},
-    "& .MuiChip-root .MuiChip-deleteIcon": {"fontSize": "1.2em", "color": "var(--muted)"},
-}
 
 # Each varied setting's values, as typed.
 Axes = Mapping[str, str]
@@ -78,16 +71,15 @@ class _Slot:
     def __init__(self, place: int, choose: Callable[[int, str], None], typed: Callable[[int, str], None]) -> None:
         common = {"sizing_mode": "stretch_width"}
         values = {"label": "Values", "margin": (6, 0, 4, 0), "css_classes": [f"values-{place + 1}"], **common}
-        self._setting = pmui.Select(
+        self._setting = Select(
             label=ROLES[place],
-            size="small",
             options=[NOTHING],
             margin=(10, 0, 4, 0),
             css_classes=[f"vary-{place + 1}"],
             **common,
         )
-        self._numbers = pmui.TextInput(placeholder="100, 200, 500 or 0.1:0.9:0.2", size="small", **values)
-        self._choices = pmui.MultiChoice(sx=_COMPACT, **values)
+        self._numbers = TextInput(placeholder="100, 200, 500 or 0.1:0.9:0.2", **values)
+        self._choices = MultiChoice(**values)
         self._message = markup.html(visible=False)
         self.layout = pn.Column(self._setting, self._numbers, self._choices, self._message, sizing_mode="stretch_width")
         self._setting.param.watch(lambda event: choose(place, event.new), "value")

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from html import escape
 
 import panel as pn
-import panel_material_ui as pmui
 
 from gpexplore.pipeline.tasks import Plan
 from gpexplore.runtime.errors import UserError
 from gpexplore.studies.sweep.saved import Saved, read_saved
 from gpexplore.ui.components import markup
+from gpexplore.ui.components.inputs import FileButton
 from gpexplore.ui.pages.sweep.job import MOST_VALUES
 from gpexplore.ui.runner import Runner
 from gpexplore.ui.server.hosting import HOSTING
@@ -25,11 +25,10 @@ class SavedResults(pn.viewable.Viewer):
         self._opened, self._refused = opened, refused
         self._most_mb = SHARED_MOST_MB if HOSTING.shared else MOST_MB
         self._runner = Runner(session, lambda share, activity: None, refused)
-        self._upload = pmui.FileInput(
-            label="Open saved results", accept=".csv", max_file_size=self._most_mb * 2**20, size="small",
-            variant="outlined", sizing_mode="stretch_width", margin=(14, 0, 2, 0),
+        self._upload = FileButton(
+            self._read, label="Open saved results", suffix=".csv", most_bytes=self._most_mb * 2**20,
+            sizing_mode="stretch_width", margin=(14, 0, 2, 0),
         )  # fmt: skip
-        self._upload.param.watch(lambda event: session.soon(self._read), "value")
 
     def __panel__(self) -> pn.Column:
         limit = markup.html(f'<p class="reading">A sweep’s CSV table, of up to {self._most_mb} MB.</p>')
@@ -38,11 +37,8 @@ class SavedResults(pn.viewable.Viewer):
     def cancel(self) -> None:
         self._runner.cancel()
 
-    def _read(self) -> None:
-        content, name = self._upload.value, str(self._upload.filename)[:80]
-        if content is None:
-            return
-        self._upload.value = None  # so that the same file can be opened again
+    def _read(self, name: str, content: bytes) -> None:
+        name = name[:80]
         if len(content) > self._most_mb * 2**20:
             self._refused(UserError(f"{name} is larger than the {self._most_mb} MB that this page opens."))
             return

@@ -41,7 +41,7 @@ class CompareStep(ResultStep):
             Card(self.page.session, comparison.SCORES_TITLE, ABOUT_SCORES),
             Card(self.page.session, comparison.FOLDS_TITLE, ABOUT_FOLDS),
         ]
-        self.layout = row(self.cards[0], column(*self.cards[1:], flex=5))
+        self.layout = row(self.cards[0], column(*self.cards[1:], flex=7.5))
 
     def script(self, study: Study) -> str:
         setting = self.page.option("compare")

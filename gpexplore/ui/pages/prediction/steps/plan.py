@@ -43,7 +43,7 @@ class PlanStep(ResultStep):
         target = self.page.option_widget("target_r", 220)
         self.cards = [
             Card(self.page.session, planning.PLANNING_TITLE, ABOUT_PLANNING, flex=7, controls=[target]),
-            Card(self.page.session, "What to expect", ABOUT_OUTLOOK, flex=3),
+            Card(self.page.session, "What to expect", ABOUT_OUTLOOK, flex=4),
         ]
         self.layout = row(*self.cards)
 

@@ -1,10 +1,6 @@
 // The syllabus, with the answers that answers.js has kept in this browser.
 
-function make(tag, properties = {}, ...children) {
-  const element = Object.assign(document.createElement(tag), properties)
-  element.append(...children)
-  return element
-}
+import {element} from "../dom.js"
 
 export function render({model}) {
   const lessons = model.weeks.flatMap((week) => week.lessons)
@@ -43,7 +39,7 @@ export function render({model}) {
       })
     }
     const href = URL.createObjectURL(new Blob([lines.join("\n") + "\n"], {type: "text/plain;charset=utf-8"}))
-    make("a", {href, download: "answers.txt"}).click()
+    element("a", {href, download: "answers.txt"}).click()
     setTimeout(() => URL.revokeObjectURL(href), 60000)
   }
 
@@ -58,16 +54,16 @@ export function render({model}) {
       const [state, sign] = !answer ? ["open", step + 1] : answer.isRight ? ["right", "✓"] : ["wrong", "✗"]
       const title = lesson.questions[step] + (answer ? `\nYou predicted: ${answer.choice}` : "")
       const ariaLabel = `${lesson.title}, question ${step + 1}: ${state}`
-      return make("button", {className: `mark ${state}`, title, ariaLabel, onclick: () => open(lesson, step)}, sign)
+      return element("button", {className: `mark ${state}`, title, ariaLabel, onclick: () => open(lesson, step)}, sign)
     })
-    return make("li", {}, make("button", {className: "title", onclick: () => resume(lesson)}, lesson.title), ...marks)
+    return element("li", {}, element("button", {className: "title", onclick: () => resume(lesson)}, lesson.title), ...marks)
   }
 
-  const button = (label, onclick, kind = "") => make("button", {className: `button ${kind}`, onclick}, label)
-  const name = make("input", {autocomplete: "name", oninput: () => write({...read(), name: name.value})})
+  const button = (label, onclick, kind = "") => element("button", {className: `button ${kind}`, onclick}, label)
+  const name = element("input", {autocomplete: "name", oninput: () => write({...read(), name: name.value})})
   const next = button("", () => resume(lessons.find((lesson) => !isDone(lesson))), "primary")
   const [save, erase] = [button("Download my answers", download), button("Erase them", forget)]
-  const [status, weeks] = [make("p", {className: "tally"}), make("div", {className: "weeks"})]
+  const [status, weeks] = [element("p", {className: "tally"}), element("div", {className: "weeks"})]
 
   function draw() {
     const begun = lessons.flatMap(answersTo).some(Boolean)
@@ -76,10 +72,10 @@ export function render({model}) {
     name.value = read().name ?? ""
     status.textContent = tally()
     weeks.replaceChildren(...model.weeks.map((week) =>
-      make("section", {}, make("h2", {}, week.heading), make("ul", {}, ...week.lessons.map(entry)))))
+      element("section", {}, element("h2", {}, week.heading), element("ul", {}, ...week.lessons.map(entry)))))
   }
 
   draw()
   for (const type of ["storage", "gp-answered"]) addEventListener(type, draw)
-  return make("div", {}, make("div", {className: "desk"}, next, status, make("label", {}, "Your name", name), save, erase), weeks)
+  return element("div", {}, element("div", {className: "desk"}, next, status, element("label", {}, "Your name", name), save, erase), weeks)
 }

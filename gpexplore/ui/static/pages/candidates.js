@@ -1,13 +1,9 @@
 // The table of candidates. It sorts and searches in the browser, and adds rows as they scroll into sight.
 
+import {element} from "../dom.js"
+
 const ROWS_AT_ONCE = 100
 const naturally = new Intl.Collator("en", {numeric: true}).compare
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties)
-  made.append(...children)
-  return made
-}
 
 export function render({model}) {
   let [key, direction, matching] = ["rank", 1, []]

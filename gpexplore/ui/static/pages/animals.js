@@ -1,10 +1,6 @@
 // The editable table of animals. It sends each edit to the server, and lights the cells that sums.js names.
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties)
-  made.append(...children)
-  return made
-}
+import {element} from "../dom.js"
 
 const count = (n) => [...Array(n).keys()]
 

@@ -1,14 +1,10 @@
 // Drop zones. The files stay in the browser, and the server asks for each piece that it wants.
 
-const ARROW = '<svg viewBox="0 0 24 24" aria-hidden="true"><path d="M11 16h2V8l3 3 1.4-1.4L12 4 6.6 9.6 8 11l3-3zM5 18h14v2H5z"/></svg>'
-// Outlives this view, which the page may draw afresh. Keyed by a number for each choice of files.
-const held = (globalThis.gpexploreFiles ??= [])
+import {element} from "../dom.js"
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties)
-  made.append(...children)
-  return made
-}
+const ARROW = '<svg viewBox="0 0 24 24" aria-hidden="true"><path d="M11 16h2V8l3 3 1.4-1.4L12 4 6.6 9.6 8 11l3-3zM5 18h14v2H5z"/></svg>'
+// Keyed by a number for each choice of files.
+const held = []
 
 function slot(model, {role, title, hint, optional, several}) {
   const offer = (files, adding = false) => {
@@ -50,7 +46,7 @@ function slot(model, {role, title, hint, optional, several}) {
 }
 
 export function render({model}) {
-  model.on("msg:custom", async ({request, choice, index, start, stop}) => {
+  model.on("message", async ({request, choice, index, start, stop}) => {
     try {
       model.send_msg({request, piece: await held[choice][index].slice(start, stop).arrayBuffer()})
     } catch {
