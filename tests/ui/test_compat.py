@@ -50,11 +50,8 @@ def test_no_other_module_of_the_app_uses_a_private_name_of_another_object():
     private = re.compile(
         r"(?<!\bself)(?<!\bcls)\._[a-z]|^\s+(def )?_(esm|handle_msg|rename)\b|from (panel|bokeh)\.io", re.M
     )
-    modules = [
-        path
-        for path in Path(compat.__file__).parent.rglob("*.py")
-        if path.name not in ("compat.py", "application.py", "serve.py")
-    ]
+    exempt = ("compat.py", "application.py", "serve.py")
+    modules = [path for path in Path(compat.__file__).parent.rglob("*.py") if path.name not in exempt]
     assert [path.name for path in modules if private.search(path.read_text(encoding="utf-8"))] == []
 
 

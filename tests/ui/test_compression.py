@@ -3,6 +3,7 @@ import gzip
 
 from tornado.httpclient import AsyncHTTPClient
 from tornado.httpserver import HTTPServer
+from tornado.httputil import HTTPHeaders, HTTPServerRequest, RequestStartLine
 from tornado.testing import bind_unused_port
 from tornado.web import Application
 
@@ -33,3 +34,11 @@ def test_a_script_arrives_whole_and_is_compressed_once(tmp_path, monkeypatch):
     first, second, plain = asyncio.run(fetch_thrice())
     assert gzip.decompress(first) == gzip.decompress(second) == plain == script
     assert (len(calls), len(first) < len(script) / 4) == (1, True)
+
+
+def test_a_script_that_comes_compressed_is_left_as_it_is():
+    line = RequestStartLine("GET", "/static/a.js", "HTTP/1.0")
+    request = HTTPServerRequest(start_line=line, headers=HTTPHeaders({"Accept-Encoding": "gzip"}))
+    headers = HTTPHeaders({"Etag": "1", "Content-Type": "application/javascript", "Content-Encoding": "gzip"})
+    content = gzip.compress(b"const a = 1")
+    assert CompressOnce(request).transform_first_chunk(200, headers, content, True)[2] == content

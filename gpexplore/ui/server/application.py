@@ -39,7 +39,7 @@ def answer_on(listener: socket.socket, hosts: Sequence[str], proxies: Sequence[s
         unused_session_lifetime_milliseconds=60_000,
     )
     application = web_application(server)
-    application.add_transform(CompressOnce)
+    application.transforms = [CompressOnce]  # in place of the compression that newer Panels switch on
     answer_only_to(application, hosts)
     # Bokeh cannot be given a socket, so the one that it has opened gives way.
     server.unlisten()

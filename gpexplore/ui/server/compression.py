@@ -21,7 +21,8 @@ class CompressOnce(GZipContentEncoding):
         self, status_code: int, headers: HTTPHeaders, chunk: bytes, finishing: bool
     ) -> tuple[int, HTTPHeaders, bytes]:
         is_script = "/static/" in self._request.path and self._request.path.endswith((".js", ".css"))
-        if not (self._wanted and is_script and status_code == 200 and "Etag" in headers):
+        is_plain = "Content-Encoding" not in headers  # newer Panels compress these files themselves
+        if not (self._wanted and is_script and is_plain and status_code == 200 and "Etag" in headers):
             return super().transform_first_chunk(status_code, headers, chunk, finishing)
         self._key = self._request.path.rpartition("/")[2], headers["Etag"]
         headers["Content-Encoding"], headers["Vary"] = "gzip", "Accept-Encoding"
