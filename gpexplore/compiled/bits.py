@@ -9,6 +9,9 @@ import numpy as np
 from gpexplore.compiled.jit import kernel, popcount
 from gpexplore.runtime.arrays import Array, Bools, Floats, Ints, Words
 
+# Not a power of two, at which a column would fall into one set of the cache.
+_MARKERS_AT_ONCE = 520
+
 
 @kernel
 def transpose(source: Words, target: Words) -> None:
@@ -35,32 +38,6 @@ def transpose(source: Words, target: Words) -> None:
 
 
 @kernel
-def add_shared_bits(rows: Words, start: int, stop: int, weight: float, total: Floats) -> None:
-    """total[j, i] += weight × bits shared by rows i and j, for j in [start, stop) and i ≥ start.
-
-    `rows` is padded to a multiple of four. The rows of j stay in cache while those of i stream past.
-    """
-    n = total.shape[0]
-    for i in range(start, n):
-        other = rows[i]
-        for j in range(start, stop, 4):
-            row0, row1, row2, row3 = rows[j], rows[j + 1], rows[j + 2], rows[j + 3]
-            count0 = count1 = count2 = count3 = 0
-            for w in range(other.shape[0]):
-                count0 += popcount(other[w] & row0[w])
-                count1 += popcount(other[w] & row1[w])
-                count2 += popcount(other[w] & row2[w])
-                count3 += popcount(other[w] & row3[w])
-            total[j, i] += weight * count0
-            if j + 1 < stop:
-                total[j + 1, i] += weight * count1
-            if j + 2 < stop:
-                total[j + 2, i] += weight * count2
-            if j + 3 < stop:
-                total[j + 3, i] += weight * count3
-
-
-@kernel
 def add_filled_products(
     calls: Array, mean: Floats, marker: Ints, individual: Ints, first_of: Ints, total: Floats, chosen: Ints
 ) -> None:
@@ -81,23 +58,30 @@ def add_filled_products(
 def plane_sums(bits: Words, rows: Ints, members: Words, byte_sums: Floats, counts: Ints, sums: Floats) -> None:
     """For each marker and plane, count its `members` and sum their values.
 
-    `byte_sums[b, v]` is the sum of the values of the individuals whose bits are set in value v of byte b.
+    `byte_sums[w, 256b + v]` is the sum of the values of the individuals set in value v of byte b of word w.
     """
-    words = bits.shape[2]
-    byte = np.uint64(255)
-    for first in range(0, words, 16):  # 16 words of the table fit the second-level cache
-        for j in range(rows.shape[0]):
-            for plane in range(bits.shape[1]):
-                count, total = 0, 0.0
-                for w in range(first, min(first + 16, words)):
-                    word = bits[rows[j], plane, w]
-                    count += popcount(word & members[w])
-                    part = 0.0
+    words, byte = bits.shape[2], np.uint64(255)
+    # One word's tables fit the first-level cache, so they serve many markers in turn.
+    by_word, totals = np.empty((words, _MARKERS_AT_ONCE), np.uint64), np.empty(_MARKERS_AT_ONCE)
+    for plane in range(bits.shape[1]):
+        for first in range(0, rows.shape[0], _MARKERS_AT_ONCE):
+            size = min(_MARKERS_AT_ONCE, rows.shape[0] - first)
+            for j in range(size):
+                row, count = bits[rows[first + j], plane], 0
+                for w in range(words):
+                    count += popcount(row[w] & members[w])
+                for w in range(words):
+                    by_word[w, j] = row[w]
+                counts[first + j, plane], totals[j] = count, 0.0
+            for w in range(words):
+                tables, column = byte_sums[w], by_word[w]
+                for j in range(size):
+                    word, part = column[j], 0.0
                     for k in range(8):
-                        part += byte_sums[8 * w + k, (word >> np.uint64(8 * k)) & byte]
-                    total += part
-                counts[j, plane] += count
-                sums[j, plane] += total
+                        part += tables[np.uint64(256 * k) + ((word >> np.uint64(8 * k)) & byte)]
+                    totals[j] += part
+            for j in range(size):
+                sums[first + j, plane] = totals[j]
 
 
 @kernel

@@ -13,6 +13,7 @@ from llvmlite import ir
 from numba.extending import intrinsic
 
 from gpexplore.compiled.jit import kernel
+from gpexplore.compiled.vectors import data_of
 from gpexplore.runtime.arrays import Array, Floats, Words
 
 # The tables of this many bytes of markers fill half of a second-level cache, and their sum fits a byte.
@@ -22,15 +23,10 @@ _BYTES, _SHORTS, _INDEX = ir.VectorType(ir.IntType(8), 64), ir.VectorType(ir.Int
 _SPREAD = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view(np.uint64)
 
 
-def _data(context: Any, builder: Any, signature: Any, arguments: Any, index: int, kind: Any = None) -> Any:
-    pointer = context.make_array(signature.args[index])(context, builder, arguments[index]).data
-    return builder.bitcast(pointer, kind.as_pointer()) if kind else pointer
-
-
 @intrinsic
 def _add_rows(typing_context: Any, tables: Any, target: Any, first: Any, second: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        rows = _data(context, builder, signature, arguments, 0, _BYTES)
+        rows = data_of(context, builder, signature, arguments, 0, _BYTES)
         into, *parts = (builder.gep(rows, [row]) for row in arguments[1:])
         builder.store(builder.add(*(builder.load(part, align=1) for part in parts)), into, align=1)
 
@@ -43,7 +39,7 @@ def _add_picked(typing_context: Any, tables: Any, picks: Any, counts: Any) -> An
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         rows, picked, out = (
-            _data(context, builder, signature, arguments, *each) for each in ((0, _BYTES), (1,), (2, _SHORTS))
+            data_of(context, builder, signature, arguments, *each) for each in ((0, _BYTES), (1,), (2, _SHORTS))
         )
         total = ir.Constant(_BYTES, None)
         for group in range(GROUPS):

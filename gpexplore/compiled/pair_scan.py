@@ -10,10 +10,12 @@ import math
 
 import numpy as np
 
-from gpexplore.compiled.jit import kernel, popcount
+from gpexplore.compiled.jit import kernel, popcount, summing_kernel
+from gpexplore.compiled.shared_bits import ROWS_AT_ONCE, count_shared
 from gpexplore.runtime.arrays import Array, Floats, Ints, Words
 
-TILE = 256
+# Markers are screened BATCH at a time against a TILE of others.
+BATCH, TILE = 4 * ROWS_AT_ONCE, 128
 # A word's weight is level << COUNT_BITS | 1, so that one multiplication gives both the count and the sum.
 COUNT_BITS = 15
 LEVELS = 2**15 - 1
@@ -26,11 +28,11 @@ def product_sums(bits: Words, values: Floats, y: Floats, first: Ints, second: In
     for k in range(first.shape[0]):
         a, b = first[k], second[k]
         sums[k] = 0.0
-        for p in range(bits.shape[1]):
-            for q in range(bits.shape[1]):
+        for p in range(bits.shape[0]):
+            for q in range(bits.shape[0]):
                 total = 0.0
                 for w in range(bits.shape[2]):
-                    word, part = bits[a, p, w] & bits[b, q, w], 0.0
+                    word, part = bits[p, a, w] & bits[q, b, w], 0.0
                     while word:
                         part += y[64 * w + popcount((word - one) & ~word)]
                         word &= word - one
@@ -39,40 +41,35 @@ def product_sums(bits: Words, values: Floats, y: Floats, first: Ints, second: In
 
 
 @kernel
-def _joint_moments(
-    own: Words, worth: Floats, tile: Words, values: Floats, weights: Array, packed: Ints, moments: Floats
-) -> None:
-    """Σab, Σa²b, Σab², Σa²b² and Σab·level of one marker with each marker of a tile."""
-    ab, aab, abb, aabb, level = moments[0], moments[1], moments[2], moments[3], moments[4]
+def _joint_moments(packed: Ints, row: int, values: Floats, a: int, tile: int, moments: Floats) -> None:
+    """Σab, Σa²b, Σab², Σa²b² and Σab·level of marker a with each marker of a tile, from their planes' counts."""
+    planes = values.shape[1]
     for j in range(TILE):
-        ab[j] = aab[j] = abb[j] = aabb[j] = level[j] = 0.0
-    for p in range(own.shape[0]):
-        for q in range(own.shape[0]):
+        moments[0, j] = moments[1, j] = moments[2, j] = moments[3, j] = moments[4, j] = 0.0
+    for p in range(planes):
+        own = values[a // TILE, p, a % TILE]
+        for q in range(planes):
             for j in range(TILE):
-                packed[j] = 0
-            for w in range(0, own.shape[1], 2):
-                word0, word1 = own[p, w], own[p, w + 1]
-                if word0 | word1:
-                    row0, row1 = tile[q, w], tile[q, w + 1]
-                    weight0, weight1 = np.int64(weights[w]), np.int64(weights[w + 1])
-                    for j in range(TILE):
-                        packed[j] += popcount(word0 & row0[j]) * weight0 + popcount(word1 & row1[j]) * weight1
-            va, partner = worth[p], values[q]
-            for j in range(TILE):
-                both = va * partner[j]
-                mass = both * np.int32(packed[j] & (2**COUNT_BITS - 1))
-                ab[j] += mass
-                aab[j] += mass * va
-                abb[j] += mass * partner[j]
-                aabb[j] += mass * both
-                level[j] += both * np.int32(packed[j] >> COUNT_BITS)
+                other, shared = values[tile, q, j], packed[p, q, row, j]
+                both = own * other
+                mass = both * np.int32(shared & (2**COUNT_BITS - 1))
+                moments[0, j] += mass
+                moments[1, j] += mass * own
+                moments[2, j] += mass * other
+                moments[3, j] += mass * both
+                moments[4, j] += both * np.int32(shared >> COUNT_BITS)
 
 
-@kernel
-def _regress(own: Floats, margins: Floats, n: int, zero: float, size: float, error: float, moments: Floats) -> None:
-    """Overwrite the moments with the rough r² × v, its bound × v, u and v. Branch-free, so that it vectorises."""
+@summing_kernel
+def _regress(
+    own: Floats, margins: Floats, n: int, zero: float, size: float, error: float, threshold: float, moments: Floats
+) -> int:
+    """Overwrite the moments with the rough r² × v, its bound × v, u and v, and count the bounds that reach `threshold`.
+
+    Branch-free, so that it vectorises.
+    """
     mean_a, aa, ay, a_rounded = own[0] / n, own[1], own[2], own[3]
-    per_individual = 1 / n
+    per_individual, reaching = 1 / n, 0
     for j in range(TILE):
         product, total_b, bb, by = moments[0, j], margins[0, j], margins[1, j], margins[2, j]
         ab = product - mean_a * total_b
@@ -87,12 +84,14 @@ def _regress(own: Floats, margins: Floats, n: int, zero: float, size: float, err
         bound = rough + error * math.sqrt(abs(residual))
         moments[0, j], moments[1, j] = rough * rough, bound * bound if testable else -1.0
         moments[2, j], moments[3, j] = on_a * ay + on_b * by, residual * unexplained if testable else 1.0
+        reaching += testable & (bound * bound >= threshold * (residual * unexplained))
+    return reaching
 
 
 @kernel
 def scan_pairs(
-    bits: Words,
-    tiles: Words,
+    rows: Words,
+    panels: Words,
     values: Floats,
     margins: Floats,
     weights: Array,
@@ -103,27 +102,39 @@ def scan_pairs(
     rounding_error: float,
     start: int,
     stop: int,
+    first_tile: int,
+    last_tile: int,
     threshold: float,
+    packed: Ints,
+    moments: Floats,
     found: Floats,
 ) -> int:
-    """Record each pair a < b, with a in [start, stop), whose partial r² may reach `threshold`; return how many.
+    """Record each pair a < b, with a in [start, stop) and b in these tiles, whose partial r² may reach `threshold`.
 
-    A row of `found` is a·m + b, the rough r², its upper bound, and u and v such that r² = (Σa·b·y − u)²/v.
+    Returns how many. A row of `found` is a·m + b, the rough r², its upper bound, and u and v such that
+    r² = (Σa·b·y − u)²/v.
 
-    `tiles[tile, plane, word, marker in tile]` holds the same as `bits`. `values[tile, plane, marker]` is a bit's worth,
+    `rows[plane, marker]` and `panels[plane, tile]` hold the same bits. `values[tile, plane, marker]` is a bit's worth,
     and `margins[tile, :, marker]` holds Σx, Σ(x − x̄)², Σxy and Σx·(rounded y). y is centred, with Σy² = 1.
+    `packed` and `moments` are room to work in.
     """
-    packed, moments = np.empty(TILE, np.int64), np.empty((5, TILE))
-    count = 0
-    for tile in range(start // TILE, tiles.shape[0]):
-        offset = tile * TILE
-        for a in range(start, min(stop, offset + TILE)):
-            _joint_moments(bits[a], values[a // TILE, :, a % TILE], tiles[tile], values[tile], weights, packed, moments)
-            _regress(margins[a // TILE, :, a % TILE], margins[tile], n, level_zero, level_size, rounding_error, moments)
-            for j in range(max(a + 1 - offset, 0), min(m - offset, TILE)):
-                scale = moments[3, j]
-                if moments[1, j] >= max(threshold, 0.0) * scale:
-                    found[count, 0], found[count, 1] = a * m + offset + j, moments[0, j] / scale
-                    found[count, 2], found[count, 3], found[count, 4] = moments[1, j] / scale, moments[2, j], scale
-                    count += 1
+    planes = rows.shape[0]
+    count, threshold = 0, max(threshold, 0.0)
+    for tile in range(first_tile, last_tile):
+        offset, others = tile * TILE, margins[tile]
+        for first in range(start, min(stop, offset + TILE), BATCH):
+            for p in range(planes):
+                for q in range(planes):
+                    count_shared(rows[p][first : first + BATCH], panels[q, tile], weights, packed[p, q])
+            for a in range(first, min(first + BATCH, stop)):
+                _joint_moments(packed, a - first, values, a, tile, moments)
+                own = margins[a // TILE, :, a % TILE]
+                if not _regress(own, others, n, level_zero, level_size, rounding_error, threshold, moments):
+                    continue
+                for j in range(max(a + 1 - offset, 0), min(m - offset, TILE)):
+                    scale = moments[3, j]
+                    if moments[1, j] >= threshold * scale:
+                        found[count, 0], found[count, 1] = a * m + offset + j, moments[0, j] / scale
+                        found[count, 2], found[count, 3], found[count, 4] = moments[1, j] / scale, moments[2, j], scale
+                        count += 1
     return count

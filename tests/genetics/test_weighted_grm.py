@@ -36,8 +36,20 @@ def test_both_ways_of_counting_bits_with_and_without_missing_calls(monkeypatch, 
     rng = np.random.default_rng(1)
     calls = np.where(rng.random((m, n)) < missing, np.nan, rng.choice(values, (m, n)))
     calls[:, :2] = 0, 2
-    assert bit_product.suits_bits(packed(calls))
+    assert bit_product.product_by_bits(packed(calls), np.ones(m)) is not None
     assert_allclose(kernel_of(packed(calls), "vanraden").dense(), relationships(calls), atol=1e-11)
+
+
+@pytest.mark.parametrize("kinds", [3, 900, 40_000])
+@pytest.mark.parametrize(("m", "n", "values"), [(40_000, 330, [0, 2]), (3001, 401, [0, 2]), (9000, 700, [0, 1, 2])])
+def test_counting_bits_with_a_weight_for_each_marker(monkeypatch, kinds, m, n, values):
+    monkeypatch.setattr(bit_product, "has_vector_popcount", lambda: True)
+    monkeypatch.setattr(bit_product, "PRODUCTS_PER_WORD", 0)
+    rng = np.random.default_rng(2)
+    calls, weights = rng.choice(values, (m, n)).astype(float), rng.choice(rng.uniform(0.01, 5, kinds), m) / m
+    centred = calls - calls.mean(axis=1, keepdims=True)
+    found = bit_product.product_by_bits(packed(calls), weights)
+    assert_allclose(found, centred.T * weights @ centred, atol=1e-11, rtol=0)
 
 
 def test_four_individuals_worked_by_hand():

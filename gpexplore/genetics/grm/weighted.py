@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpexplore.genetics.bit_product import centred_product, suits_bits
+from gpexplore.genetics.bit_product import product_by_bits
 from gpexplore.genetics.genotypes import Genotypes
 from gpexplore.genetics.grm.registry import GRMS, GrmEntry, Metric
 from gpexplore.genetics.kernel import Kernel, from_features, from_matrix
@@ -18,9 +18,7 @@ class Weighted:
 
     def kernel(self) -> Kernel:
         genotypes, n = self.genotypes, self.genotypes.n
-        if suits_bits(genotypes) and not np.ptp(self.weights):
-            product = centred_product(genotypes)
-            product *= self.weights[0]
+        if (product := product_by_bits(genotypes, self.weights)) is not None:
             return from_matrix(product)
         roots = np.sqrt(self.weights)[:, None]
         parts = (genotypes.centred(block) * roots[block] for block in genotypes.marker_blocks())

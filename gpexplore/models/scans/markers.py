@@ -100,7 +100,7 @@ def marker_moments(genotypes: Genotypes, individuals: Ints, y: Floats) -> tuple[
     total, squares, with_y = np.empty((3, genotypes.m))
     spaced = np.zeros((2, -(-genotypes.n // 64) * 64))
     spaced[0, individuals], spaced[1, individuals] = 1, y
-    members, byte_sums = pack(spaced[0] > 0), spaced[1].reshape(-1, 8) @ _BITS_OF_BYTE
+    members, byte_sums = pack(spaced[0] > 0), (spaced[1].reshape(-1, 8) @ _BITS_OF_BYTE).reshape(-1, 8 * 256)
 
     def add_up(block: slice) -> None:
         part = genotypes.take(block)
