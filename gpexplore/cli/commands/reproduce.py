@@ -22,6 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--data", type=Path, metavar="DIR", help="real sets for Mathew's figures, a folder to each")
     parser.add_argument("--download", action="store_true", help="fetch the public rice, mice and cattle sets if absent")
     parser.add_argument("--replicates", type=int, metavar="N", help="simulate at most this many traits")
+    parser.add_argument(
+        "--slow-replicates", type=int, metavar="N", help="and at most this many for Morgante's slowest bars"
+    )
     parser.add_argument("--repeats", type=int, metavar="N", help="repeat a cross-validation at most this often")
     add_workers(parser)
     parser.add_argument("--list", action="store_true", help="name the figures and stop")
@@ -36,9 +39,9 @@ def main(options: argparse.Namespace) -> None:
         return
     if not options.out:
         raise UserError("reproduce needs a folder to write to: give --out DIR.")
-    for name in ("replicates", "repeats"):
+    for name in ("replicates", "slow_replicates", "repeats"):
         if (count := getattr(options, name)) is not None and count < 1:
-            raise UserError(f"--{name} must be at least 1, not {count}.")
+            raise UserError(f"--{name.replace('_', '-')} must be at least 1, not {count}.")
 
     from gpexplore.cli.progress import with_progress
     from gpexplore.io.results.destinations import ResultFolder
@@ -52,7 +55,9 @@ def main(options: argparse.Namespace) -> None:
     out, where, names = options.out, placement_for(options), tuple(figure.name for figure in figures)
     folder = ResultFolder(out, "reproduce", expected=[SUMMARY, *(name + end for name in names for end in FILE_ENDINGS)])
     data = options.data and options.data.absolute()
-    request = Request(names, options.scale, options.replicates, options.repeats, data, options.download)
+    request = Request(
+        names, options.scale, options.replicates, options.repeats, data, options.download, options.slow_replicates
+    )
     designs = with_progress(lambda finished: request.designs())
     print_notes(dict.fromkeys(caveat for design in designs for caveat in design.caveats))
 

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
+from gpexplore.models.selection import RULES
 from gpexplore.pipeline.tasks import Task
 from gpexplore.scenario import Scenario
 from gpexplore.simulation.populations import POPULATIONS
@@ -12,6 +14,7 @@ from gpexplore.studies.run import score_replicate
 
 # Measures by name: numbers, or lists of them, so that a row can be saved as JSON.
 Row = Mapping[str, Any]
+_TRAIT_SETTINGS = ("architecture", "n_qtl", "n_pairs", "causal_maf", "H2")
 
 
 @dataclass(frozen=True)
@@ -48,10 +51,11 @@ def scores(scenario: Scenario, replicate: int) -> Row:
 
 
 def batches(cells: Iterable[Cell]) -> list[dict[Part, Task]]:
-    """A batch shares a large matrix or its traits. Within it, each replicate is finished before the next begins."""
-    grouped: dict[Hashable, list[Cell]] = {}
+    """A batch shares a large matrix or its traits' scans. Within it, each replicate is finished before the next."""
+    grouped: dict[Hashable, dict[Hashable, list[Cell]]] = {}
     for cell in dict.fromkeys(cells):
-        grouped.setdefault(_shared_by(cell), []).append(cell)
+        grouped.setdefault(_shared_by(cell), {}).setdefault(_trait_of(cell), []).append(cell)
+    groups = [list(chain.from_iterable(by_trait.values())) for by_trait in grouped.values()]
     return [
         {
             (cell, part): partial(cell.function, cell.subject, part)
@@ -59,12 +63,18 @@ def batches(cells: Iterable[Cell]) -> list[dict[Part, Task]]:
             for cell in group
             if part < cell.parts
         }
-        for group in grouped.values()
+        for group in groups
     ]
 
 
 def _shared_by(cell: Cell) -> Hashable:
     if (scenario := cell.scenario) is None:
         return getattr(cell.subject, "material", None)
+    if RULES[scenario.markers].selects:
+        return scenario.population, scenario.n, cell.parts
     one_matrix = scenario.markers == "all" and not POPULATIONS[scenario.population].redrawn
     return scenario.population, scenario.n, scenario.markers, one_matrix and scenario.model
+
+
+def _trait_of(cell: Cell) -> Hashable:
+    return cell.scenario and tuple(cell.scenario.settings[name] for name in _TRAIT_SETTINGS)

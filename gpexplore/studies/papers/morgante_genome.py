@@ -76,7 +76,10 @@ class GenomeStudy:
         return [Trait(kind, count) for count in self.scale.pairs]
 
     def measure(self, trait: Trait, name: str = "r2", **analysis: Any) -> Quantity:
-        return CellMeasure(scored(Scenario(**self.settings, **trait.settings, **analysis)), name)
+        settings = {**self.settings, **trait.settings, **analysis}
+        if analysis.get("top_t", 0) >= self.scale.lines or (self.rare and "top_q" in analysis):
+            settings["replicates"] = self.scale.slow_replicates
+        return CellMeasure(scored(Scenario(**settings)), name)
 
     def top(self, trait: Trait, top_t: int | None = None, name: str = "r2") -> Quantity:
         return self.measure(trait, name, markers="top", top_t=top_t or self.scale.top_t[0])
@@ -101,8 +104,13 @@ class GenomeStudy:
         return Live(page, {**self.settings, **trait.settings, **analysis})
 
     def design(self, panels: Sequence[Panel], claims: Sequence[Claim], live: Live) -> FigureDesign:
-        basis = f"{self.extent}, 20% held out, {self.scale.genome_replicates} replicates"
-        return FigureDesign(panels, claims, basis, live, self.scale.reduced)
+        design = FigureDesign(panels, claims, "", live, self.scale.reduced)
+        counts = sorted({cell.parts for cell in design.cells})
+        basis = f"{self.extent}, 20% held out, {counts[-1]} replicate{'s' * (counts[-1] > 1)}"
+        slow = [cell.subject for cell in design.cells if cell.parts < counts[-1]]
+        bars = [f"t ≥ {self.scale.lines:,}"] * any(each.model == "add" for each in slow)
+        bars += ["pairs of rarer loci"] * any(each.model != "add" for each in slow)
+        return replace(design, basis=basis + f" ({counts[0]} for {' and '.join(bars)})" * bool(slow))
 
 
 def all_markers(H2: float, rare: bool, scale: Scale, data: Mapping[str, Source]) -> FigureDesign:

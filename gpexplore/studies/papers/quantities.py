@@ -99,12 +99,25 @@ class Derived(Quantity):
             return dict(zip(parts, _pseudo_values(whole, left_out), strict=True))
 
 
+@dataclass(frozen=True)
+class Best(Derived):
+    """The highest mean. An input with fewer parts than others takes theirs away only if it leads."""
+
+    def values(self, rows: Rows) -> dict[int, float]:
+        found = [quantity.estimate(rows) for quantity in self.inputs]
+        if not all(each.count for each in found):
+            return {}
+        least = max(found, key=lambda each: each.mean).count
+        rivals = tuple(quantity for quantity, each in zip(self.inputs, found, strict=True) if each.count >= least)
+        return Derived(self.function, rivals).values(rows)
+
+
 def average(quantities: Iterable[Quantity]) -> Quantity:
     return Derived(lambda *means: sum(means) / len(means), tuple(quantities))
 
 
 def best(quantities: Iterable[Quantity]) -> Quantity:
-    return Derived(lambda *means: max(means), tuple(quantities))
+    return Best(lambda *means: max(means), tuple(quantities))
 
 
 def _combined(function: Callable[[float, float], float], first: Quantity, second: Quantity | float) -> Quantity:

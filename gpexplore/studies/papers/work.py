@@ -32,9 +32,11 @@ class Request:
     repeats: int | None = None
     data: Path | None = None
     download: bool = False
+    slow_replicates: int | None = None
 
     def designs(self) -> list[FigureDesign]:
-        scale, data = SCALES[self.scale].capped(self.replicates, self.repeats), data_at_hand(self.data, self.download)
+        scale = SCALES[self.scale].capped(self.replicates, self.repeats, self.slow_replicates)
+        data = data_at_hand(self.data, self.download)
         return [FIGURES[name].design(scale, data) for name in self.figures]
 
 
@@ -45,7 +47,7 @@ class FigureWork:
         self, designs: Sequence[FigureDesign], request: Request | None = None, filed: FinishedRows | None = None
     ) -> None:
         self._designs, self._request, self._filed = designs, request, filed
-        self.parts = list(dict.fromkeys(part for each in designs for batch in batches(each.cells) for part in batch))
+        self.parts = [part for batch in batches(cell for each in designs for cell in each.cells) for part in batch]
         self.rows = {part: row for part in self.parts if filed and (row := filed.get(part)) is not None}
         numbers = {cell: k for k, cell in enumerate(dict.fromkeys(cell for cell, _ in self.parts))}
         self.cell_of_row = np.array([numbers[cell] for cell, _ in self.parts])
