@@ -55,6 +55,14 @@ def tridiagonalise(matrix: Floats) -> tuple[Floats, Floats, Floats]:
     return diagonal, off_diagonal, scales
 
 
+def reflect_rows(rows: Floats) -> Floats:
+    """Overwrite some rows of a matrix with the QR form of their transpose; return the T of Q = I − VTV′."""
+    count = min(rows.shape)
+    triangle, work = np.zeros((count, count)), np.empty(count * len(rows))
+    _call("dgeqrt", rows.shape[1], len(rows), count, rows, rows.strides[0] // 8, triangle, count, work)
+    return np.triu(triangle.T)
+
+
 def cholesky_in_place(matrix: Floats) -> None:
     """Overwrite the upper triangle with U, where matrix = U′U."""
     _call("dpotrf", _LOWER, len(matrix), matrix, len(matrix))

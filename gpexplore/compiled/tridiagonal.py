@@ -18,20 +18,20 @@ _GOLDEN = 0.3819660112501051
 
 
 @summing_kernel
-def rotate(reflectors: Floats, scales: Floats, rows: Floats, back: bool) -> None:
-    """Multiply each row by Q′ in place, or by Q if `back`, from the reflectors that LAPACK's sytrd leaves."""
+def rotate(reflectors: Floats, scales: Floats, rows: Floats, back: bool, band: int) -> None:
+    """Multiply each row by Q′ in place, or by Q if `back`, from reflectors that start `band` off the diagonal."""
     r = rows.shape[1]
     for first in range(0, rows.shape[0], 8):
-        for step in range(r - 1):
-            j = r - 2 - step if back else step
-            tail = reflectors[j, j + 2 :]
+        for step in range(r - band):
+            j = r - band - 1 - step if back else step
+            tail = reflectors[j, j + band + 1 :]
             for k in range(first, min(first + 8, rows.shape[0])):
-                part = rows[k, j + 2 :]
-                dot = rows[k, j + 1]
+                part = rows[k, j + band + 1 :]
+                dot = rows[k, j + band]
                 for i in range(tail.shape[0]):
                     dot += tail[i] * part[i]
                 dot *= scales[j]
-                rows[k, j + 1] -= dot
+                rows[k, j + band] -= dot
                 for i in range(tail.shape[0]):
                     part[i] -= dot * tail[i]
 

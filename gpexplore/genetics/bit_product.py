@@ -24,6 +24,7 @@ MAX_MISSING = 0.04
 MAX_WEIGHT_RATIO = 2**13
 # Counting a word with a vector instruction costs about as much as this many products of floats.
 PRODUCTS_PER_WORD = 2
+MARKER_BITS_PAY_FROM = 400
 CHUNK = 64 * 512
 
 
@@ -60,6 +61,22 @@ def centred_product(genotypes: Genotypes) -> Floats:
     if genotypes.n_missing.any():
         _add_filled_calls(genotypes.take(genotypes.n_missing > 0), total)
     return _centred(total)
+
+
+def marker_products(genotypes: Genotypes) -> Floats | None:
+    """Z′Z for fewer markers than individuals, or None where a product of floats is quicker."""
+    n, m = genotypes.n, genotypes.m
+    if not (genotypes.planes and MARKER_BITS_PAY_FROM * len(genotypes.planes) ** 2 <= m < n):
+        return None
+    bits = np.zeros((len(genotypes.planes), -(-m // PANEL) * PANEL, genotypes.store.shape[2]), np.uint64)
+    bits[:, :m] = genotypes.store[genotypes.rows].swapaxes(0, 1)
+    values, ones = genotypes.plane_values.T, np.ones(bits.shape[2], np.uint32)
+    total, counts = np.outer(-n * genotypes.mean, genotypes.mean), np.empty((bits.shape[1],) * 2, np.int64)
+    for columns, column_values in zip(map(in_panels, bits), values, strict=True):
+        for rows, row_values in zip(bits, values, strict=True):
+            count_shared(rows, columns, ones, counts)
+            total += counts[:m, :m] * row_values[:, None] * column_values
+    return mirror_upper(total)
 
 
 def _planes(genotypes: Genotypes, markers: Ints) -> Iterator[tuple[slice, Words, float]]:

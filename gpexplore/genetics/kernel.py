@@ -99,16 +99,23 @@ def from_matrix(matrix: Floats, among: int | None = None) -> Kernel:
     return Kernel(matrix, None, scale, scale)
 
 
-def from_features(parts: Iterable[Floats], p: int, n: int) -> Kernel:
-    """The kernel Σ part′·part, from blocks that hold p features of n individuals between them."""
+def from_features(parts: Iterable[Floats], p: int, n: int, square: Floats | None = None) -> Kernel:
+    """The kernel Σ part′·part, from blocks that hold p features of n individuals between them.
+
+    `square` is features·features′, where the features are centred and it has a quicker way.
+    """
     if p >= n:
         return from_matrix(cross_product(parts, p, n))
-    features = np.concatenate([np.zeros((0, n)), *parts])
-    scale = float(features.var(axis=1).sum()) * n / (n - 1)
+    features, done = np.empty((p, n)), 0
+    for part in parts:
+        features[done : done + len(part)] = part
+        done += len(part)
+    features = features[:done]
+    scale = float(n * features.var(axis=1).sum() if square is None else np.trace(square)) / (n - 1)
     if scale <= 1e-20:
         return empty_kernel(n)
     features /= np.sqrt(scale)
-    return Kernel(features @ features.T, features, scale, scale)
+    return Kernel(features @ features.T if square is None else square / scale, features, scale, scale)
 
 
 def cross_product(parts: Iterable[Floats], p: int, n: int) -> Floats:

@@ -210,7 +210,8 @@ def _selected(settings: Settings, panel: float, known: tuple[float, int] | None)
         return known[0], known[1] * of_pairs
     if not rule.selects:
         return panel, 0
-    passing = settings["top_t"] if "top_t" in rule.settings else 500 + 2 * settings["p_threshold"] * panel
+    # Beside those that pass by chance, markers in LD with a QTL do.
+    passing = settings["top_t"] if "top_t" in rule.settings else 500 + (0.003 + 2 * settings["p_threshold"]) * panel
     return min(panel, passing), settings["top_q"] * of_pairs
 
 

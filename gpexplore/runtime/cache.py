@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import is_dataclass
 from typing import Any, TypeVar
@@ -52,7 +52,8 @@ class ByteCache:
         self._last_reserved = 0
         self._lock = threading.Lock()
 
-    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def get(self, key: Hashable, compute: Callable[[], T], sources: Callable[[], Iterable[Hashable]] = tuple) -> T:
+        """`sources` gives the keys that the value derives from, which are the last to make room for it."""
         while True:
             with self._lock:
                 if (entry := self._entries.get(key)) is not None:
@@ -67,7 +68,7 @@ class ByteCache:
                 checkpoint()
         try:
             value = compute()
-            self._store(key, value)
+            self._store(key, value, sources)
             return value
         finally:
             with self._lock:
@@ -90,9 +91,12 @@ class ByteCache:
             self._buffer_users.clear()
             self.size = 0
 
-    def _store(self, key: Hashable, value: object) -> None:
+    def _store(self, key: Hashable, value: object, sources: Callable[[], Iterable[Hashable]]) -> None:
         buffers = _freeze_and_measure(value)
         with self._lock:
+            if sum(buffers.values()) > self.limit / 64:  # a small value pushes out too little to matter
+                for source in filter(self._entries.__contains__, sources()):
+                    self._entries.move_to_end(source)
             self._entries[key] = value, buffers
             self.size += ENTRY_OVERHEAD + sum(n for b, n in buffers.items() if b not in self._buffer_users)
             self._buffer_users.update(buffers.keys())

@@ -1,6 +1,7 @@
 """Lazy, cached calls. A step's cache key is the call itself, so it cannot depend on anything else."""
 
 import threading
+from collections import deque
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
@@ -49,7 +50,19 @@ class Step(Generic[T]):
         return step
 
     def __call__(self) -> T:
-        return self.cache.get(self, self._compute)
+        return self.cache.get(self, self._compute, self._sources)
+
+    def _sources(self) -> list["Step[Any]"]:
+        """The steps behind this one, nearest first."""
+        found: dict[Step[Any], None] = {}
+        waiting = deque(self._inputs)
+        while waiting:
+            if type(item := waiting.popleft()) is tuple:
+                waiting += item
+            elif isinstance(item, Step) and item not in found:
+                found[item] = None
+                waiting += item._inputs
+        return list(found)
 
     def _compute(self) -> T:
         inputs = _evaluate(self._inputs)

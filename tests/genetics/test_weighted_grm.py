@@ -52,6 +52,17 @@ def test_counting_bits_with_a_weight_for_each_marker(monkeypatch, kinds, m, n, v
     assert_allclose(found, centred.T * weights @ centred, atol=1e-11, rtol=0)
 
 
+@pytest.mark.parametrize(("missing", "values"), [(0, [0, 2]), (0, [0, 1, 2]), (0.1, [0, 1, 2])])
+def test_products_of_markers_by_counting_bits(monkeypatch, missing, values):
+    monkeypatch.setattr(bit_product, "MARKER_BITS_PAY_FROM", 1)
+    rng = np.random.default_rng(3)
+    genotypes = packed(np.where(rng.random((45, 131)) < missing, np.nan, rng.choice(values, (45, 131))))
+    assert bit_product.marker_products(genotypes) is not None
+    kernel = kernel_of(genotypes, "standardized")
+    assert_allclose(kernel.square, kernel.features @ kernel.features.T, atol=1e-11)
+    assert kernel.features.var(axis=1, ddof=1).sum() == pytest.approx(1)
+
+
 def test_four_individuals_worked_by_hand():
     genotypes = packed(np.array([[0, 0, 1, 2], [1, 0, 2, 1], [1, 1, 0, 0], [2, 1, 1, 0]]).T)
     vanraden, standardized = kernel_of(genotypes, "vanraden"), kernel_of(genotypes, "standardized")

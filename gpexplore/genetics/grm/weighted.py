@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gpexplore.genetics.bit_product import product_by_bits
+from gpexplore.genetics.bit_product import marker_products, product_by_bits
 from gpexplore.genetics.genotypes import Genotypes
 from gpexplore.genetics.grm.registry import GRMS, GrmEntry, Metric
 from gpexplore.genetics.kernel import Kernel, from_features, from_matrix
@@ -22,7 +22,8 @@ class Weighted:
             return from_matrix(product)
         roots = np.sqrt(self.weights)[:, None]
         parts = (genotypes.centred(block) * roots[block] for block in genotypes.marker_blocks())
-        return from_features(parts, genotypes.m, n)
+        square = marker_products(genotypes)
+        return from_features(parts, genotypes.m, n, None if square is None else square * roots * roots.T)
 
     def weigh(self, by_marker: Floats) -> Floats:
         return self.weights * by_marker

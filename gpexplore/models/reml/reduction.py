@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gpexplore.compiled.bands import BAND, rotate_within_band, tridiagonalise_by_bands
 from gpexplore.compiled.lapack import tridiagonalise
 from gpexplore.compiled.tridiagonal import rotate, solve_shifted
 from gpexplore.genetics.kernel import Kernel
@@ -11,6 +12,9 @@ from gpexplore.models.effects import Effect
 from gpexplore.models.records import Training
 from gpexplore.runtime.arrays import Floats, frozen
 from gpexplore.runtime.job import checkpoint
+
+# From this order, a matrix is well beyond the cache.
+BANDS_PAY_FROM = 2500
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +40,7 @@ class Reduction:
             inside = np.array(rows, order="C")
         else:
             inside = self.training.scatter(rows, self.features.shape[1]) @ self.features.T
-        rotate(self.reflectors, self.scales, inside, False)
+        self._rotate(inside, back=False)
         return frozen(inside.T)
 
     def solve(self, ratio: float, columns: Floats) -> tuple[Floats, Floats, float, float]:
@@ -50,10 +54,18 @@ class Reduction:
     def restore(self, ratio: float, vector: Floats, solved: Floats) -> Floats:
         """(I + λK)⁻¹·vector, from the solution of its projection."""
         inside = np.array([solved])
-        rotate(self.reflectors, self.scales, inside, True)
+        self._rotate(inside, back=True)
         if self.features is None:
             return inside[0]
         return vector - ratio * self.training.gather(inside[0] @ self.features)
+
+    def _rotate(self, rows: Floats, back: bool) -> None:
+        banded = len(self.diagonal) >= BANDS_PAY_FROM
+        if banded and back:
+            rotate_within_band(self.reflectors, rows, back)
+        rotate(self.reflectors, self.scales, rows, back, BAND if banded else 1)
+        if banded and not back:
+            rotate_within_band(self.reflectors, rows, back)
 
 
 def reduce_kernel(kernel: Kernel, training: Training) -> Reduction:
@@ -67,5 +79,6 @@ def reduce_kernel(kernel: Kernel, training: Training) -> Reduction:
     else:
         used = training.gather(features)
         matrix = used @ used.T
-    diagonal, off_diagonal, scales = tridiagonalise(matrix) if len(matrix) else (np.zeros(0),) * 3
+    reduce = tridiagonalise_by_bands if len(matrix) >= BANDS_PAY_FROM else tridiagonalise
+    diagonal, off_diagonal, scales = reduce(matrix) if len(matrix) else (np.zeros(0),) * 3
     return Reduction(training, features, *map(frozen, (matrix, scales, diagonal, off_diagonal)))

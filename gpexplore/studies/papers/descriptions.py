@@ -1,4 +1,4 @@
-"""Rows that describe genotypes: LD decay, relationships and principal components."""
+"""Rows that describe genotypes: LD decay, relationships, principal components and counts of markers."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,7 +6,9 @@ from contextlib import contextmanager
 import numpy as np
 
 from gpexplore.genetics.ld_decay import observed_decay
+from gpexplore.models.fitting import folds_of
 from gpexplore.models.terms import genomic_kernel
+from gpexplore.models.terms.kernels import selected_markers
 from gpexplore.models.trial import Trial
 from gpexplore.pipeline.markers import components
 from gpexplore.pipeline.simulated_trial import simulate
@@ -92,7 +94,13 @@ def variant_counts(scenario: Scenario, chromosome: int) -> Row:
     return {name: scenario.chromosomes * int(np.sum(each.map.chromosome == chromosome)) for name, each in sets.items()}
 
 
+def selected_count(scenario: Scenario, replicate: int) -> Row:
+    """The `n_markers` of `gpexplore run`, without the fit."""
+    with _trial(scenario, replicate) as trial:
+        return {"n_markers": np.mean([selected_markers(tested.fold)().m for tested in folds_of(trial)])}
+
+
 @contextmanager
-def _trial(scenario: Scenario) -> Iterator[Trial]:
+def _trial(scenario: Scenario, replicate: int = 0) -> Iterator[Trial]:
     with working_on_scenario(scenario):
-        yield simulate(scenario, 0).trial
+        yield simulate(scenario, replicate).trial

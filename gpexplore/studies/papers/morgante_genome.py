@@ -16,6 +16,7 @@ from gpexplore.studies.papers.quantities import CellMeasure, Quantity, average, 
 from gpexplore.studies.papers.scales import PAPER, Scale
 
 THRESHOLDS = {"P < 10⁻³": 1e-3, "P < 10⁻⁵": 1e-5, "P < 10⁻⁷": 1e-7, "P < 10⁻⁹": 1e-9}
+LOOSEST = next(iter(THRESHOLDS))
 REPLICATES = PAPER.genome_replicates
 SHORT_NAMES = {"additive": "QTL", "sign": "sign", "variance": "var."}
 TRAITS = "QTL, or pairs with sign or variance epistasis"
@@ -77,7 +78,8 @@ class GenomeStudy:
 
     def measure(self, trait: Trait, name: str = "r2", **analysis: Any) -> Quantity:
         settings = {**self.settings, **trait.settings, **analysis}
-        if analysis.get("top_t", 0) >= self.scale.lines or (self.rare and "top_q" in analysis):
+        many = analysis.get("top_t", 0) >= self.scale.lines or analysis.get("p_threshold") == THRESHOLDS[LOOSEST]
+        if many or (self.rare and "top_q" in analysis):
             settings["replicates"] = self.scale.slow_replicates
         return CellMeasure(scored(Scenario(**settings)), name)
 
@@ -89,6 +91,10 @@ class GenomeStudy:
 
     def passing(self, trait: Trait, threshold: float, name: str = "r2") -> Quantity:
         return self.measure(trait, name, markers="threshold", p_threshold=threshold)
+
+    def count_passing(self, trait: Trait, threshold: float) -> Quantity:
+        scenario = Scenario(**self.settings, **trait.settings, markers="threshold", p_threshold=threshold)
+        return CellMeasure(Cell(descriptions.selected_count, scenario, scenario.replicates), "n_markers")
 
     def best_passing(self, trait: Trait) -> Quantity:
         return best(self.passing(trait, threshold) for threshold in THRESHOLDS.values())
@@ -108,7 +114,8 @@ class GenomeStudy:
         counts = sorted({cell.parts for cell in design.cells})
         basis = f"{self.extent}, 20% held out, {counts[-1]} replicate{'s' * (counts[-1] > 1)}"
         slow = [cell.subject for cell in design.cells if cell.parts < counts[-1]]
-        bars = [f"t ≥ {self.scale.lines:,}"] * any(each.model == "add" for each in slow)
+        bars = [f"t ≥ {self.scale.lines:,}"] * any(each.markers == "top" and each.model == "add" for each in slow)
+        bars += [LOOSEST] * any(each.markers == "threshold" for each in slow)
         bars += ["pairs of rarer loci"] * any(each.model != "add" for each in slow)
         return replace(design, basis=basis + f" ({counts[0]} for {' and '.join(bars)})" * bool(slow))
 
@@ -310,7 +317,7 @@ def markers_passing(scale: Scale, data: Mapping[str, Source]) -> FigureDesign:
     for H2 in (LOW_H2, HIGH_H2):
         genome = GenomeStudy(scale, H2)
         points: dict[Place, Quantity] = {
-            (label, t.name): genome.passing(t, p, "n_markers") for label, p in THRESHOLDS.items() for t in genome.traits
+            (label, t.name): genome.count_passing(t, p) for label, p in THRESHOLDS.items() for t in genome.traits
         }
         panels.append(Panel("table", f"H² = {H2}", "Trait", "Markers selected", points, digits=0))
     live = genome.live("mapping", genome.additive[2], markers="threshold")

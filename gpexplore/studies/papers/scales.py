@@ -27,7 +27,7 @@ class Scale:
     top_t: tuple[int, ...] = (100, 1000, 10_000, 100_000)
     top_q: tuple[int, ...] = (50, 100, 500)
     genome_replicates: int = 30
-    # Of the slow bars: those from more selected markers than training lines, or from pairs of rarer loci.
+    # Of the slow bars: those from thousands of selected markers, or from pairs of rarer loci.
     slow_replicates: int = 30
 
     # Carré. The paper has one QTLMAS sample; several look-alikes give its standard error.

@@ -92,7 +92,7 @@ class Balanced(Route):
 
     def _rotated(self, rows: Floats, back: bool) -> Floats:
         cells, rotated = np.ascontiguousarray(rows[:, self.grid]), rows.copy()
-        rotate(self.reflectors, self.scales, cells.reshape(-1, cells.shape[-1]), back)
+        rotate(self.reflectors, self.scales, cells.reshape(-1, cells.shape[-1]), back, 1)
         rotated[:, self.grid] = cells
         return rotated
 
