@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from gpexplore.runtime.registry import Settings
@@ -9,7 +10,7 @@ from gpexplore.scenario.sources import Source
 from gpexplore.scenario.values import as_text
 from gpexplore.studies.papers.cells import Cell, Rows
 from gpexplore.studies.papers.claims import Claim, Finding
-from gpexplore.studies.papers.quantities import Quantity
+from gpexplore.studies.papers.quantities import CellMeasure, Quantity
 from gpexplore.studies.papers.scales import Scale
 
 Place = tuple[str, str | float]  # a series, and where it is along x
@@ -34,8 +35,8 @@ class Panel:
     dots_label: str = ""
 
     @property
-    def cells(self) -> list[Cell]:
-        return [cell for quantity in (*self.points.values(), *self.dots.values()) for cell in quantity.cells]
+    def quantities(self) -> list[Quantity]:
+        return [*self.points.values(), *self.dots.values()]
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,6 @@ class PicturePanel:
     kind: Literal["interaction", "transmission", "sampling", "decay", "relationships", "components"]
     title: str
     cell: Cell
-
-    @property
-    def cells(self) -> list[Cell]:
-        return [self.cell]
 
 
 @dataclass(frozen=True)
@@ -77,10 +74,15 @@ class FigureDesign:
     def caveat(self) -> str:
         return " ".join(self.caveats)
 
-    @property
+    @cached_property
+    def measures(self) -> list[CellMeasure]:
+        readers: list[Panel | Claim] = [*(panel for panel in self.panels if isinstance(panel, Panel)), *self.claims]
+        return [measure for reader in readers for quantity in reader.quantities for measure in quantity.measures]
+
+    @cached_property
     def cells(self) -> list[Cell]:
-        claimed = (cell for claim in self.claims for quantity in claim.quantities for cell in quantity.cells)
-        return list(dict.fromkeys([*(cell for panel in self.panels for cell in panel.cells), *claimed]))
+        pictured = (panel.cell for panel in self.panels if isinstance(panel, PicturePanel))
+        return list(dict.fromkeys([*pictured, *(measure.cell for measure in self.measures)]))
 
     @property
     def sizes(self) -> str:

@@ -221,7 +221,7 @@ def selected_markers(H2: float, rare: bool, scale: Scale, data: Mapping[str, Sou
         counts = zip(product(sign, ("P < 10⁻⁷", "P < 10⁻⁹")), ("13", "8", "6", "2"), strict=True)
         claims += [
             Number(
-                f"{t.loci} sign pairs: replicates in 30 with a marker at {label}",
+                f"Sign, {'fewer' if t == sign[0] else 'more'} pairs: replicates in 30 with a marker at {label}",
                 count,
                 (1 - genome.passing(t, THRESHOLDS[label], "empty_folds")) * REPLICATES,
                 REPLICATES,

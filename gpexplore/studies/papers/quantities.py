@@ -13,8 +13,12 @@ from gpexplore.studies.papers.cells import Cell, Rows
 
 class Quantity:
     @property
-    def cells(self) -> list[Cell]:
+    def measures(self) -> list["CellMeasure"]:
         raise NotImplementedError
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [measure.cell for measure in self.measures]
 
     def values(self, rows: Rows) -> dict[int, float]:
         """One value for each finished part, whose mean and standard error are the quantity's."""
@@ -53,8 +57,8 @@ class CellMeasure(Quantity):
     name: str
 
     @property
-    def cells(self) -> list[Cell]:
-        return [self.cell]
+    def measures(self) -> list["CellMeasure"]:
+        return [self]
 
     def values(self, rows: Rows) -> dict[int, float]:
         found = ((part, rows.get((self.cell, part))) for part in range(self.cell.parts))
@@ -81,8 +85,8 @@ class Derived(Quantity):
     inputs: tuple[Quantity, ...]
 
     @property
-    def cells(self) -> list[Cell]:
-        return [cell for quantity in self.inputs for cell in quantity.cells]
+    def measures(self) -> list[CellMeasure]:
+        return [measure for quantity in self.inputs for measure in quantity.measures]
 
     def values(self, rows: Rows) -> dict[int, float]:
         found = [quantity.values(rows) for quantity in self.inputs]

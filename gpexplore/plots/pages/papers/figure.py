@@ -44,17 +44,23 @@ def contents(reproduction: Reproduction) -> list[Chart | Table]:
     ]
 
 
-def verdict_table(reproduction: Reproduction) -> Table:
-    complete = not reproduction.unfinished
+def verdict_table(reproduction: Reproduction, full_size: Reproduction | None = None) -> Table:
+    """`full_size` is the same figure as stored, to set beside a reduced one."""
+    shown = [reproduction, full_size] if full_size else [reproduction]
 
-    def cells(finding: Finding) -> list[Sentence | Span]:
-        mark, color = _MARKS.get(finding.verdict, ("", MUTED))
-        verdict = Span(mark + finding.verdict, color) if mark else [finding.verdict.value]
-        return [[finding.claim], [finding.published], [ours_text(finding.ours)], verdict if complete else ["…"]]
+    def cells(findings: Sequence[Finding]) -> list[Sentence | Span]:
+        row: list[Sentence | Span] = [[findings[-1].claim], [findings[-1].published]]
+        for finding in findings:
+            mark, color = _MARKS.get(finding.verdict, ("", MUTED))
+            plain = "…" if finding.verdict == Verdict.UNFINISHED else finding.verdict.value
+            row += [[ours_text(finding.ours)], Span(mark + finding.verdict, color) if mark else [plain]]
+        return row
 
-    judged_first = sorted(reproduction.findings, key=lambda finding: not finding.verdict.is_judgement)
-    headings = ["What the paper states", "Published", "Ours ± SE", "Verdict"]
-    return Table(VERDICTS_TITLE, "", headings, [cells(each) for each in judged_first], reproduction.comparison())
+    by_claim = zip(*(each.findings for each in shown), strict=True)
+    judged_first = sorted(by_claim, key=lambda findings: not findings[-1].verdict.is_judgement)
+    ours = ["Quick ± SE", "Quick verdict", "Full size ± SE", "Verdict"] if full_size else ["Ours ± SE", "Verdict"]
+    table = pd.concat([each.comparison() for each in shown], ignore_index=True)
+    return Table(VERDICTS_TITLE, "", ["What the paper states", "Published", *ours], [*map(cells, judged_first)], table)
 
 
 def tally(findings: Sequence[Finding]) -> Sentence:

@@ -22,8 +22,9 @@ class FigureChoices(SettingSet):
     # The first to be shown draws without a click.
     figure = choice("morgante-1", {name: name for name in FIGURES}, "Figure", "", DISPLAY)
     scale = choice(
-        "quick", {"quick": "Quick (seconds)", "paper": "As published (minutes to days)"}, "Size",
-        "Quick shrinks genomes, samples and replicates, and so judges orderings only.", DISPLAY,
+        "quick", {"quick": "Quick (seconds)", "paper": "As published"}, "Size",
+        "Quick shrinks genomes, samples and replicates, and so judges orderings only. As published, whole "
+        "genomes show stored results at once, and the other figures take minutes to hours.", DISPLAY,
     )  # fmt: skip
 
 

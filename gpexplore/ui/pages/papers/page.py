@@ -12,11 +12,12 @@ from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.shell import command_line
 from gpexplore.scenario.sources import Source
 from gpexplore.studies.papers.catalogue import FIGURES, PAPERS, figures_named
-from gpexplore.studies.papers.cells import Part, Row, batches
+from gpexplore.studies.papers.cells import Part, Row, Rows, batches
 from gpexplore.studies.papers.claims import SIMILAR
 from gpexplore.studies.papers.figure import Figure, FigureDesign, Live, Panel
 from gpexplore.studies.papers.reproduction import Reproduction, check_fits, parts_of
-from gpexplore.studies.papers.scales import QUICK, SCALES
+from gpexplore.studies.papers.scales import PAPER, QUICK, SCALES
+from gpexplore.studies.papers.stored import is_stored, stored
 from gpexplore.ui.components import markup
 from gpexplore.ui.components.cards import Card, column, row, send_file
 from gpexplore.ui.components.takeaway import SCRIPT, scenario_file, takeaway_buttons
@@ -28,7 +29,7 @@ from gpexplore.ui.session import Fields, Session
 from gpexplore.ui.view import LinkText, View
 
 ABOUT_PANEL = (
-    "Recomputed here from ordinary scenarios, by the same steps as on the other pages. Bands and whiskers are one "
+    "Computed from ordinary scenarios, by the same steps as on the other pages. Bands and whiskers are one "
     "standard error either side of the mean over replicates. The CSV gives each point's settings."
 )
 ABOUT_VERDICTS = (
@@ -36,7 +37,8 @@ ABOUT_VERDICTS = (
     "numbers are judged only at the published size. For an ordering (> 0), ours is the paired difference, and the "
     "least of them if there are several: it agrees if all are clearly above 0, and differs if one is clearly below. "
     "So for a rising curve it is the smallest step, not the whole rise. "
-    f"Similar (≈ 0) means clearly within {SIMILAR}. Anything else is within noise."
+    f"Similar (≈ 0) means clearly within {SIMILAR}. Anything else is within noise. "
+    "Whole genomes take hours at full size, so those results are stored, with the command that made them."
 )
 DOWNLOADS = {
     "Slide as SVG": ".svg",
@@ -71,6 +73,10 @@ class PapersPage(Page):
         return self.view.text("run") == "1"
 
     @property
+    def _shows_stored(self) -> bool:
+        return self.option("scale") != QUICK.name and is_stored(self._figure.name)
+
+    @property
     def _rows(self) -> dict[Part, Row]:
         """Kept across Cancel and a reload, and between figures, many of which share cells."""
         return self.session.kept.setdefault("papers", {})
@@ -89,6 +95,7 @@ class PapersPage(Page):
         name, served = self._figure.name, next(iter(HOSTING.data_sets.values()), None)
         data = ["--data", str(Path(served.address).parent)] if served else []
         words = ["reproduce", name, "--scale", self.option("scale"), *data, "--out", "figures"]
+        words = stored(name).arguments if self._shows_stored else words
         return {
             "Scenario file": (
                 f"{name}.toml",
@@ -169,11 +176,13 @@ class PapersPage(Page):
     def _draw(self) -> None:
         assert self._design is not None
         figure, design, parts = self._figure, self._design, parts_of(self._design)
-        finished = sum(part in self._rows for part in parts)
-        complete, reproduction = finished == len(parts), Reproduction(figure, design, self._rows)
+        full_size = stored(figure.name).reproduction if is_stored(figure.name) else None
+        rows: Rows = full_size.rows if full_size and self._shows_stored else self._rows
+        finished = sum(part in rows for part in parts)
+        complete, reproduction = finished == len(parts), Reproduction(figure, design, rows)
         for card, content in zip(self._cards, contents(reproduction), strict=False):
             card.show(content)
-        self._verdicts.show(verdict_table(reproduction))
+        self._verdicts.show(verdict_table(reproduction, None if self._shows_stored else full_size))
         running = self.runner.running and not complete
         state = (
             tally(reproduction.findings)
@@ -197,6 +206,10 @@ class PapersPage(Page):
             first = markup.button("Cancel", action((self, "cancel"), self._cancel), "close")
         else:
             first = markup.button("Start", action((self, "start"), self._press_start), kind="primary")
+        if is_stored(self._figure.name):
+            first += markup.button(
+                "See it at full size", action((self, "full"), partial(self._choose, "scale", PAPER.name))
+            )
         link = markup.button("Copy link", markup.copies(), "link")
         self.banner.buttons.object = f'<div class="buttons">{first}{live}{link}</div>'
 
@@ -219,9 +232,12 @@ class PapersPage(Page):
 
 def _prepare(figure: Figure, scale: str) -> tuple[FigureDesign, Live]:
     """A task of its own, as it may read data. The live scenario is always the quick one, which a page can follow."""
-    if HOSTING.shared and scale != QUICK.name:
-        raise UserError("This shared server computes the quick size only. Run gpexplore reproduce on your own machine.")
     data = paper_data()
-    design = figure.design(SCALES[scale], data)
-    check_fits(design)
+    full_size = stored(figure.name).reproduction if is_stored(figure.name) else None
+    if full_size and scale != QUICK.name:
+        design = full_size.design
+    elif HOSTING.shared and scale != QUICK.name:
+        raise UserError("This shared server computes the quick size only. Run gpexplore reproduce on your own machine.")
+    else:
+        check_fits(design := figure.design(SCALES[scale], data))
     return design, (design if scale == QUICK.name else figure.design(QUICK, data)).live
