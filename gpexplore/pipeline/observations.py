@@ -14,7 +14,7 @@ from gpexplore.pipeline.cohort import Cohort, labels_of
 from gpexplore.pipeline.columns import Columns
 from gpexplore.pipeline.fixed_effects import Factor, FixedEffect, design_of
 from gpexplore.pipeline.hybrids import check_not_hybrids
-from gpexplore.pipeline.nesting import with_nested
+from gpexplore.pipeline.nesting import NESTED, with_nested
 from gpexplore.pipeline.trait_values import far_value_notes, trait_candidates, trait_values
 from gpexplore.runtime.arrays import Array, Bools, Floats, Ints
 from gpexplore.runtime.errors import UserError
@@ -87,6 +87,8 @@ def observe(dataset: Dataset, cohort: Cohort, columns: Columns) -> Observations:
     if not columns.parents:
         check_not_hybrids(table, set(cohort.ids), (*columns.traits, *columns.design))
     traits = [choose_trait(table, columns.for_trait(name)) for name in columns.traits] or [choose_trait(table, columns)]
+    for trait in traits:
+        table.check_one_trait(trait, [part for name in columns.design for part in (name, *name.split(NESTED))])
     read = [trait_values(table, trait) for trait in traits]
     individual, values = cohort.of_row, np.column_stack([found for found, _ in read])
     notes += (note for _, said in read for note in said)

@@ -132,7 +132,7 @@ class Analysis(SettingSet):
         MODEL, stops=FREQUENCIES, when=uses_panel,
     )  # fmt: skip
     drop_duplicates = switch(
-        False, "Drop duplicate markers", "Drop a marker with |r| > 0.99 to one of the 50 kept before it.",
+        False, "Drop duplicate markers", "Drop a marker with r beyond ±0.99 to one of the 50 kept before it.",
         MODEL, when=uses_panel,
     )  # fmt: skip
     thin_to = whole(

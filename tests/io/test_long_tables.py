@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from gpexplore import predict
 from gpexplore.io.dataset import read_dataset
 from gpexplore.runtime.errors import UserError
 
@@ -54,9 +55,12 @@ def test_names_of_traits_give_each_a_column(read, header, labels, layout, values
         ("id,cecha,wynik", ("plon", "wysokosc"), UNITS),
     ],
 )
-def test_unknown_labels_on_different_scales_are_refused_until_a_heading_settles_them(read, header, labels, values):
+def test_unknown_labels_on_different_scales_need_a_heading_or_a_role(read, tmp_path, header, labels, values):
+    label, value = read(header, labels, values).columns
+    files = tmp_path / "g.csv", tmp_path / "p.csv"
     with pytest.raises(UserError, match=rf"p.csv.*\({labels[0]}, {labels[1]}\), which may name different traits"):
-        read(header, labels, values)
+        predict(*files, trait=value)
+    assert predict(*files, trait=value, environment=label).summary["n_records"] == 2 * len(IDS)
     assert read("id,trait,value", labels, values).numbers(labels[1])[0].tolist() == values[1].tolist()
     assert read("id,environment,value", labels, values).numbers("value")[0].tolist() == values.T.ravel().tolist()
 

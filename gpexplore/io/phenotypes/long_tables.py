@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from gpexplore.io import limits
-from gpexplore.io.phenotypes.trait_labels import heading_of, numeric_columns, traits_by_content
+from gpexplore.io.phenotypes.trait_labels import Doubt, heading_of, numeric_columns, traits_by_content
 from gpexplore.io.tables import column_names
 from gpexplore.io.tables.cells import is_number
 from gpexplore.io.tables.table import TextTable
@@ -13,10 +13,12 @@ from gpexplore.io.wording import examples
 from gpexplore.runtime.errors import UserError
 
 
-def widened(table: TextTable, id_index: int, known: Collection[str], notes: list[str]) -> tuple[TextTable, int]:
+def widened(
+    table: TextTable, id_index: int, known: Collection[str], notes: list[str], doubts: list[Doubt]
+) -> tuple[TextTable, int]:
     """The table with a column to each trait, if it is long; and the ids' column."""
     if (trait := _trait_column(table, id_index)) is None:
-        trait, value = traits_by_content(table, id_index, known) or (None, None)
+        trait, value = traits_by_content(table, id_index, known, doubts) or (None, None)
     else:
         value = _value_column(table, trait, id_index)
     if trait is None or value is None:

@@ -11,7 +11,7 @@ from gpexplore.io.families import Families, ids_among
 from gpexplore.io.options import ReadOptions, listed_codes
 from gpexplore.io.phenotypes.layouts import phenotype_table
 from gpexplore.io.phenotypes.long_tables import widened
-from gpexplore.io.phenotypes.trait_labels import heading_of
+from gpexplore.io.phenotypes.trait_labels import Doubt, heading_of
 from gpexplore.io.tables import column_names
 from gpexplore.io.tables.cells import MISSING_CODES, MISSING_LABELS, MISSING_NUMBERS, is_number, readings
 from gpexplore.io.tables.headers import counts_rows
@@ -44,6 +44,7 @@ class Phenotypes:
     # Of a table joined from several files: each of them, and its row for every record here, or -1.
     parts: tuple[tuple["Phenotypes", Ints], ...] = field(default=(), repr=False)
     id_name: str = ""  # the heading of the ids' column
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -53,6 +54,12 @@ class Phenotypes:
         numeric = [name for name in self.columns if self._mostly_numbers(name)]
         traits = [name for name in numeric if name not in self.covariates and not column_names.names_individuals(name)]
         return tuple(traits or numeric)
+
+    def check_one_trait(self, column: str, given_roles: Collection[str]) -> None:
+        for table in (self, *(part for part, _ in self.parts)):
+            doubts = [doubt for doubt in table.doubts if doubt.values == column]
+            if doubts and not any(doubt.labels in given_roles for doubt in doubts):
+                raise UserError(doubts[0].message)
 
     def is_numeric(self, column: str) -> bool:
         """True despite a stray remark, which `numbers` reports: it must not make a slope a factor."""
@@ -196,7 +203,8 @@ def read_phenotypes(
     path, families = table.path, families or {}
     id_index = find_id_column(table, {*known, *(iid for _, iid in families)}, options.id_column)
     table = _without_units(_rows_with_ids(table, id_index, notes), id_index, known, notes)
-    table, id_index = widened(_with_families(table, id_index, families, known, notes), id_index, known, notes)
+    table, doubts = _with_families(table, id_index, families, known, notes), list[Doubt]()
+    table, id_index = widened(table, id_index, known, notes, doubts)
 
     def names_rows(index: int) -> bool:
         name, cells = table.names[index], table.columns[index]
@@ -226,6 +234,7 @@ def read_phenotypes(
         frozenset(factors),
         frozenset(covariates),
         id_name=table.names[id_index],
+        doubts=tuple(doubts),
     )
 
 

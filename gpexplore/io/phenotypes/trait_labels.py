@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from gpexplore.io.tables import column_names
 from gpexplore.io.tables.cells import MISSING_CODES, MISSING_LABELS, is_number, readings
 from gpexplore.io.tables.table import TextTable
 from gpexplore.io.wording import examples
-from gpexplore.runtime.errors import UserError
 
 
 def _words(text: str) -> frozenset[str]:
@@ -44,6 +44,14 @@ ALIKE, FAR_APART = (2, 1), (4, 10)
 FEWEST_VALUES = 3
 
 
+class Doubt(NamedTuple):
+    """The column `values` may hold several traits, unless the user says what the column `labels` is."""
+
+    values: str
+    labels: str
+    message: str
+
+
 def heading_of(table: TextTable, index: int) -> str:
     return " ".join(table.names[index].split()) or f"column {index + 1}"
 
@@ -53,13 +61,15 @@ def numeric_columns(table: TextTable, id_index: int) -> list[int]:
     return [index for index, top in enumerate(tops) if index != id_index and 2 * sum(map(is_number, top)) > len(top)]
 
 
-def traits_by_content(table: TextTable, id_index: int, known: Collection[str]) -> tuple[int, int] | None:
-    """The columns of trait names and of values, or None for records of one trait. Refuses what may be either."""
+def traits_by_content(
+    table: TextTable, id_index: int, known: Collection[str], doubts: list[Doubt]
+) -> tuple[int, int] | None:
+    """The columns of trait names and of values, or None for records of one trait. What may be either adds a doubt."""
     ids = table.columns[id_index]
     individuals = len(set(ids))
     if individuals == len(ids):
         return None
-    numeric, doubts = numeric_columns(table, id_index), []
+    numeric, doubted = numeric_columns(table, id_index), []
     measured = [index for index in numeric if not _is_about_occasions(table, index)]
     for index, cells in enumerate(table.columns):
         value = _sole_value_column(table, [each for each in measured if each != index], index)
@@ -79,15 +89,15 @@ def traits_by_content(table: TextTable, id_index: int, known: Collection[str]) -
         if _most(map(_names_occasion, labels)) or (index in numeric and not is_bare):
             continue
         if _scales_differ(cells, table.columns[value], *(ALIKE if is_bare and index not in numeric else FAR_APART)):
-            doubts.append((index, value, labels))
-    if doubts:
-        index, value, labels = doubts[0]
-        raise UserError(
+            doubted.append((index, value, labels))
+    for index, value, labels in doubted:
+        message = (
             f"In {table.path.name}, the values in {heading_of(table, value)} differ in scale between the labels in "
             f"{heading_of(table, index)} ({examples(labels)}), which may name different traits. "
             f"{'Head' if table.has_header else 'Add a header, and head'} that column trait if they do, or "
             "environment if all are records of one trait."
         )
+        doubts.append(Doubt(heading_of(table, value), heading_of(table, index), message))
     return None
 
 
