@@ -37,7 +37,7 @@ def summing_tables(n: int, individuals: Ints, values: Floats) -> tuple[Words, Fl
     """These individuals as bits, and for each byte of a plane and each of its 256 states, the sum of their values."""
     spaced = np.zeros((2, -(-n // 64) * 64))
     spaced[0, individuals], spaced[1, individuals] = 1, values
-    return pack(spaced[0] > 0), spaced[1].reshape(-1, 8) @ _BITS_OF_BYTE
+    return pack(spaced[0] > 0), (spaced[1].reshape(-1, 8) @ _BITS_OF_BYTE).reshape(-1, 8 * 256)
 
 
 @dataclass(frozen=True, eq=False)

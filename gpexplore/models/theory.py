@@ -40,10 +40,10 @@ def effective_segments(kernel: Kernel) -> float:
 
 def spectral(reduction: Reduction, h2: float) -> float:
     """(1 − 1/mean(1/v))/h², with v = h²d + 1 − h² over the training kernel's eigenvalues d."""
-    if not h2 or not len(reduction.diagonal):
+    if not h2 or not len(reduction.form.diagonal):
         return 0.0
     ratio = min(h2 / max(1 - h2, 1e-300), MAX_RATIO)
-    trace = reduction.solve(ratio, np.zeros((len(reduction.diagonal), 1)))[3]
+    trace = reduction.form.solve(ratio, np.zeros((len(reduction.form.diagonal), 1)))[3]
     mean_inverse = (1 + ratio) * (1 - ratio * trace / len(reduction.training.individual))
     return float(_reliability(1 / mean_inverse, h2))
 

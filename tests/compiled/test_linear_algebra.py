@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.linalg import eigvalsh_tridiagonal
 
 from gpexplore.compiled.bits import transpose
-from gpexplore.compiled.lapack import cholesky_in_place, invert_cholesky_in_place, solve_with_cholesky, tridiagonalise
-from gpexplore.compiled.tridiagonal import rotate, solve_shifted
+from gpexplore.compiled.lapack import cholesky_in_place, invert_cholesky_in_place, solve_with_cholesky
+from gpexplore.compiled.tridiagonal_form import TridiagonalForm
 from gpexplore.genetics.genotypes import pack, unpack
-from gpexplore.runtime.arrays import frozen
+from gpexplore.runtime import threads
 
 
 def positive_definite(n):
@@ -23,21 +24,35 @@ def test_bits_are_transposed(shape):
     assert np.bitwise_count(target).sum() == flags.sum()
 
 
-@pytest.mark.parametrize("n", [1, 2, 3, 70])
-def test_the_tridiagonal_form_solves_shifted_systems(n):
+@pytest.mark.parametrize("by_bands", [False, True])
+@pytest.mark.parametrize("n", [1, 2, 3, 65, 66, 70, 330])
+def test_the_tridiagonal_form_solves_shifted_systems(monkeypatch, n, by_bands):
+    monkeypatch.setattr("gpexplore.compiled.tridiagonal_form.BANDS_PAY_FROM", 1 if by_bands else 1000)
     matrix = positive_definite(n)
-    reflectors = matrix.copy()
-    diagonal, off, scales = map(frozen, tridiagonalise(reflectors))
-    q = np.eye(n)
-    rotate(frozen(reflectors), scales, q, False)
-    solved, product, log_det, trace = solve_shifted(diagonal, off, 0.7, frozen(q.T))
+    form, q = TridiagonalForm.of(matrix.copy()), np.eye(n)
+    form.rotate(q, back=False)
+    solved, product, log_det, trace = form.solve(0.7, q.T)
     shifted = np.eye(n) + 0.7 * matrix
     assert_allclose(q @ solved, np.linalg.inv(shifted), atol=1e-12)
     assert_allclose(q @ product, np.linalg.solve(shifted, matrix), atol=1e-11)
     assert log_det == pytest.approx(np.linalg.slogdet(shifted)[1])
     assert trace == pytest.approx(np.linalg.solve(shifted, matrix).trace())
-    rotate(frozen(reflectors), scales, q, True)
+    form.rotate(q, back=True)
     assert_allclose(q, np.eye(n), atol=1e-12)
+
+
+@pytest.mark.parametrize("rank", [0, 3, 200])
+def test_bands_keep_the_eigenvalues_of_a_singular_matrix_on_any_number_of_cores(monkeypatch, rank):
+    monkeypatch.setattr("gpexplore.compiled.tridiagonal_form.BANDS_PAY_FROM", 1)
+    features = np.repeat(np.random.default_rng(4).integers(0, 3, (rank, 300)), 2, axis=1).astype(float)
+    matrix, forms = features.T @ features, []
+    for cores in (1, 2):
+        monkeypatch.setattr(threads, "CORES", cores)
+        with threads.serial_blas():
+            forms.append(TridiagonalForm.of(matrix.copy()))
+    assert_array_equal(forms[0].reflectors, forms[1].reflectors)
+    values = eigvalsh_tridiagonal(forms[0].diagonal, forms[0].off_diagonal[:-1])
+    assert_allclose(values, np.linalg.eigvalsh(matrix), atol=1e-13 * matrix.trace())
 
 
 def test_cholesky_solves_inverts_and_refuses():

@@ -144,3 +144,20 @@ def test_private_data_and_what_follows_from_them_go_with_their_cache():
     gc.collect()
     assert result() is None
     assert data() is None
+
+
+def test_a_genome_outlasts_the_large_values_that_are_made_of_it():
+    made = []
+
+    def genome(source):
+        made.append(source)
+        return np.zeros(30_000)
+
+    def matrix(panel, number):
+        return np.full(30_000, float(number))
+
+    base = Step(genome, private("source", ByteCache(limit=1_000_000)))
+    panel = Step(lambda markers: len(markers), base)
+    assert [Step(matrix, panel, number)()[0] for number in range(8)] == list(range(8))
+    assert len(base()) == 30_000
+    assert made == ["source"]

@@ -34,7 +34,7 @@ def without_variance(y: Floats, residual: Floats, n_terms: int) -> Solution | No
 
 def fit_one_kernel(reduction: Reduction, phenotypes: Floats, ratio: float | None = None) -> Solution:
     """At the most likely ratio, unless one is given."""
-    training = reduction.training
+    training, form = reduction.training, reduction.form
     y = training.response(phenotypes)
     residual = training.less_fixed(y)
     if nothing := without_variance(y, residual, 1):
@@ -44,9 +44,9 @@ def fit_one_kernel(reduction: Reduction, phenotypes: Floats, ratio: float | None
     log_likelihood = np.nan
     if ratio is None:
         ratio, log_likelihood = best_ratio(
-            reduction.diagonal, reduction.off_diagonal, projected, plain, reduction.features is not None, training.dof
+            form.diagonal, form.off_diagonal, projected, plain, reduction.features is not None, training.dof
         )
-    solved = reduction.solve(ratio, projected)[0]
+    solved = form.solve(ratio, projected)[0]
     contrast = net_of_fixed(reduction.forms(ratio, plain, projected, solved))
     weights = reduction.restore(ratio, contrast @ rows, solved @ contrast)
     return Solution((ratio,), weights, float(residual @ weights) / training.dof, log_likelihood)

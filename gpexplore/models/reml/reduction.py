@@ -4,17 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gpexplore.compiled.bands import BAND, rotate_within_band, tridiagonalise_by_bands
-from gpexplore.compiled.lapack import tridiagonalise
-from gpexplore.compiled.tridiagonal import rotate, solve_shifted
+from gpexplore.compiled.tridiagonal_form import TridiagonalForm
 from gpexplore.genetics.kernel import Kernel
 from gpexplore.models.effects import Effect
 from gpexplore.models.records import Training
 from gpexplore.runtime.arrays import Floats, frozen
 from gpexplore.runtime.job import checkpoint
-
-# From this order, a matrix is well beyond the cache.
-BANDS_PAY_FROM = 2500
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,10 +18,7 @@ class Reduction:
 
     training: Training
     features: Floats | None
-    reflectors: Floats
-    scales: Floats
-    diagonal: Floats
-    off_diagonal: Floats
+    form: TridiagonalForm
 
     def with_fixed_effects_of(self, other: Training) -> "Reduction | None":
         """None unless `other` has the same rows."""
@@ -40,12 +32,8 @@ class Reduction:
             inside = np.array(rows, order="C")
         else:
             inside = self.training.scatter(rows, self.features.shape[1]) @ self.features.T
-        self._rotate(inside, back=False)
+        self.form.rotate(inside, back=False)
         return frozen(inside.T)
-
-    def solve(self, ratio: float, columns: Floats) -> tuple[Floats, Floats, float, float]:
-        """(I + λT)⁻¹·columns, T times that, log|I + λK| and tr((I + λK)⁻¹K)."""
-        return solve_shifted(self.diagonal, self.off_diagonal, float(ratio), frozen(columns))
 
     def forms(self, ratio: float, plain: Floats, projected: Floats, solved: Floats) -> Floats:
         """W′(I + λK)⁻¹W, from W′W, project(W) and its solution."""
@@ -54,18 +42,10 @@ class Reduction:
     def restore(self, ratio: float, vector: Floats, solved: Floats) -> Floats:
         """(I + λK)⁻¹·vector, from the solution of its projection."""
         inside = np.array([solved])
-        self._rotate(inside, back=True)
+        self.form.rotate(inside, back=True)
         if self.features is None:
             return inside[0]
         return vector - ratio * self.training.gather(inside[0] @ self.features)
-
-    def _rotate(self, rows: Floats, back: bool) -> None:
-        banded = len(self.diagonal) >= BANDS_PAY_FROM
-        if banded and back:
-            rotate_within_band(self.reflectors, rows, back)
-        rotate(self.reflectors, self.scales, rows, back, BAND if banded else 1)
-        if banded and not back:
-            rotate_within_band(self.reflectors, rows, back)
 
 
 def reduce_kernel(kernel: Kernel, training: Training) -> Reduction:
@@ -79,6 +59,4 @@ def reduce_kernel(kernel: Kernel, training: Training) -> Reduction:
     else:
         used = training.gather(features)
         matrix = used @ used.T
-    reduce = tridiagonalise_by_bands if len(matrix) >= BANDS_PAY_FROM else tridiagonalise
-    diagonal, off_diagonal, scales = reduce(matrix) if len(matrix) else (np.zeros(0),) * 3
-    return Reduction(training, features, *map(frozen, (matrix, scales, diagonal, off_diagonal)))
+    return Reduction(training, features, TridiagonalForm.of(matrix))

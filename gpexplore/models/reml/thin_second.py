@@ -45,7 +45,7 @@ def fit_thin_second(
 
     def evaluate(ratios: Ratios) -> Point:
         first, other = ratios
-        solved, bent, log_determinant, trace = reduction.solve(first, projected)
+        solved, bent, log_determinant, trace = reduction.form.solve(first, projected)
         forms = reduction.forms(first, plain, projected, solved)  # W′H₁⁻¹W
         root = np.ones(size)
         root[:q] = math.sqrt(other)
@@ -67,7 +67,7 @@ def fit_thin_second(
             together = absorb(np.vstack([forms[:q, :size], once[:size, :size], pulled[:size]]))
             absorbed, of_once, of_pulled = together[:q], together[q:-1], together[-1]
             curvature = forms[:q, :q] - absorbed @ forms[:size, :q]  # E′PE
-            again = reduction.solve(first, (bent @ contrast)[:, None])[0][:, 0]
+            again = reduction.form.solve(first, (bent @ contrast)[:, None])[0][:, 0]
             of_first = (image @ contrast) @ again - of_pulled @ pulled[:size]
             of_both = effects @ (pulled[:q] - absorbed @ pulled[:size])
             return (

@@ -6,12 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from gpexplore.compiled.bits import plane_sums
-from gpexplore.genetics.genotypes import Genotypes, pack
-from gpexplore.runtime.arrays import Floats, Ints, blocks, deviations, frozen
+from gpexplore.genetics.genotypes import Genotypes, summing_tables
+from gpexplore.runtime.arrays import Floats, Ints, blocks, deviations
 from gpexplore.runtime.threads import spread
-
-_BITS_OF_BYTE = (np.arange(256) >> np.arange(8)[:, None] & 1).astype(float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,9 +95,7 @@ def scan_markers(genotypes: Genotypes, individuals: Ints, y: Floats) -> Scan:
 def marker_moments(genotypes: Genotypes, individuals: Ints, y: Floats) -> tuple[Floats, Floats, Floats]:
     """Σx, Σ(x − x̄)² and Σxy of each marker over these individuals."""
     total, squares, with_y = np.empty((3, genotypes.m))
-    spaced = np.zeros((2, -(-genotypes.n // 64) * 64))
-    spaced[0, individuals], spaced[1, individuals] = 1, y
-    members, byte_sums = pack(spaced[0] > 0), (spaced[1].reshape(-1, 8) @ _BITS_OF_BYTE).reshape(-1, 8 * 256)
+    tables = summing_tables(genotypes.n, individuals, y)
 
     def add_up(block: slice) -> None:
         part = genotypes.take(block)
@@ -108,9 +103,7 @@ def marker_moments(genotypes: Genotypes, individuals: Ints, y: Floats) -> tuple[
             calls = part.filled()[:, individuals]
             total[block], squares[block], with_y[block] = calls.sum(axis=1), (calls**2).sum(axis=1), calls @ y
             return
-        values = part.plane_values
-        counts, sums = np.zeros(values.shape, np.int64), np.zeros(values.shape)
-        plane_sums(part.store, frozen(part.rows), members, byte_sums, counts, sums)
+        values, (counts, sums) = part.plane_values, part.by_plane(*tables)
         total[block], squares[block] = (values * counts).sum(axis=1), (values**2 * counts).sum(axis=1)
         with_y[block] = (values * sums).sum(axis=1)
 

@@ -8,13 +8,12 @@ import math
 
 import numpy as np
 
-from gpexplore.compiled.lapack import tridiagonalise
-from gpexplore.compiled.tridiagonal import rotate, solve_shifted
+from gpexplore.compiled.tridiagonal_form import TridiagonalForm
 from gpexplore.models.effects import Effect
 from gpexplore.models.records import INDIVIDUAL, Training
 from gpexplore.models.reml.projector import Inverse, Ratios, Route
 from gpexplore.models.reml.routes.incidence import is_interaction
-from gpexplore.runtime.arrays import Floats, Ints, frozen
+from gpexplore.runtime.arrays import Floats, Ints
 
 # Beyond this many fixed effects, absorbing them is quicker than carrying them through each step.
 MAX_FIXED = 100
@@ -47,9 +46,7 @@ class Balanced(Route):
         assert effects[0].kernel is not None
         individuals = training.individual[grid[0]]
         self.grid, self.weight = grid, float(training.loading.max()) ** 2
-        reflectors = effects[0].kernel.between(individuals, individuals)
-        self.diagonal, self.off_diagonal, self.scales = map(frozen, tridiagonalise(reflectors))
-        self.reflectors = frozen(reflectors)
+        self.form = TridiagonalForm.of(effects[0].kernel.between(individuals, individuals))
         # Each term's multiples of I on the means, of T on the means, and of T on the deviations.
         on_means = self.weight * len(grid)
         self.multiples = np.array(
@@ -75,9 +72,9 @@ class Balanced(Route):
 
     def times(self, rows: Floats) -> Floats:
         cells = rows[:, self.grid]
-        bent = cells * self.diagonal
-        bent[..., 1:] += cells[..., :-1] * self.off_diagonal[:-1]
-        bent[..., :-1] += cells[..., 1:] * self.off_diagonal[:-1]
+        bent = cells * self.form.diagonal
+        bent[..., 1:] += cells[..., :-1] * self.form.off_diagonal[:-1]
+        bent[..., :-1] += cells[..., 1:] * self.form.off_diagonal[:-1]
         means, bent_means = cells.mean(axis=1, keepdims=True), bent.mean(axis=1, keepdims=True)
         products = np.zeros((len(self.effects), *rows.shape))
         for product, (plain, of_means, of_deviations) in zip(products, self.multiples, strict=True):
@@ -86,13 +83,12 @@ class Balanced(Route):
 
     def shifted(self, ratio: float, cells: Floats) -> tuple[Floats, float, float]:
         """cells·(I + λT)⁻¹, with log|I + λT| and tr((I + λT)⁻¹T)."""
-        columns = frozen(cells.reshape(-1, cells.shape[-1]).T)
-        solved, _, log_determinant, trace = solve_shifted(self.diagonal, self.off_diagonal, float(ratio), columns)
+        solved, _, log_determinant, trace = self.form.solve(ratio, cells.reshape(-1, cells.shape[-1]).T)
         return solved.T.reshape(cells.shape), log_determinant, trace
 
     def _rotated(self, rows: Floats, back: bool) -> Floats:
         cells, rotated = np.ascontiguousarray(rows[:, self.grid]), rows.copy()
-        rotate(self.reflectors, self.scales, cells.reshape(-1, cells.shape[-1]), back, 1)
+        self.form.rotate(cells.reshape(-1, cells.shape[-1]), back)
         rotated[:, self.grid] = cells
         return rotated
 
