@@ -27,14 +27,23 @@ _STEP_KEYS = {
 
 @cache
 def built_in_lessons() -> dict[str, Lesson]:
-    return _by_week(_read_folder(BUILT_IN))
+    return {name: built_in_lesson(name) for name in built_in_entries()}
 
 
 @cache
-def built_in_entries() -> list[Entry]:
-    """In the same order, without the checks, which are nearly all the cost of reading them."""
-    tables = {_name(path): read_toml(path) for path in _files(BUILT_IN)}
-    return sorted((Entry(name, table["title"], table.get("week", 0)) for name, table in tables.items()), key=_place)
+def built_in_lesson(name: str) -> Lesson:
+    return read_lesson(next(path for path in _files(BUILT_IN) if _name(path) == name))
+
+
+@cache
+def built_in_entries() -> dict[str, Entry]:
+    """By week. They skip the checks, which take a second for all lessons together."""
+    entries = []
+    for path in _files(BUILT_IN):
+        table = read_toml(path)
+        questions = tuple(_one_line(step["question"]) for step in table["step"])
+        entries.append(Entry(_name(path), table["title"], table.get("week", 0), questions))
+    return {entry.name: entry for entry in sorted(entries, key=_place)}
 
 
 def all_lessons(folder: Path | None = None) -> dict[str, Lesson]:

@@ -21,11 +21,16 @@ WEEKS = {
 
 
 class Entry(NamedTuple):
-    """As much of a lesson as a menu needs."""
+    """As much of a lesson as the menu and the Course page need."""
 
     name: str
     title: str
     week: int
+    questions: tuple[str, ...]
+
+    @classmethod
+    def of(cls, lesson: Lesson) -> "Entry":
+        return cls(lesson.name, lesson.title, lesson.week, tuple(step.question for step in lesson.steps))
 
 
 def heading(week: int) -> str:

@@ -5,7 +5,7 @@ from gpexplore.cli.main import main
 from gpexplore.lessons.glossary import GLOSSARY, pieces
 from gpexplore.lessons.reading import all_lessons, built_in_entries, built_in_lessons, read_lesson
 from gpexplore.lessons.subjects import SUBJECTS
-from gpexplore.lessons.syllabus import WEEKS
+from gpexplore.lessons.syllabus import WEEKS, Entry
 from gpexplore.lessons.worksheet import worksheet
 from gpexplore.ui.pages import PAGES
 
@@ -139,4 +139,4 @@ def test_the_glossary_marks_whole_terms_once():
 
 
 def test_the_menu_lists_the_lessons_as_they_are_read():
-    assert built_in_entries() == [(each.name, each.title, each.week) for each in built_in_lessons().values()]
+    assert list(built_in_entries().values()) == [Entry.of(lesson) for lesson in all_lessons().values()]

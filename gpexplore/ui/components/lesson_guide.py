@@ -7,6 +7,7 @@ import param
 
 from gpexplore.lessons.lesson import Lesson, Question
 from gpexplore.lessons.subjects import SUBJECTS
+from gpexplore.lessons.syllabus import labels
 from gpexplore.lessons.worksheet import worksheet
 from gpexplore.pipeline.tasks import Results
 from gpexplore.runtime.errors import UserError
@@ -46,7 +47,7 @@ class LessonGuide:
         self._step, self._answer = 0, 0
         self._answers: dict[tuple[str, int], int] = {}  # those given so far, for the way back
         self._explanation, self._is_shown = WAITING, True
-        titles = {label: name for name, label in HOSTING.lesson_labels.items()}
+        titles = {label: name for name, label in labels(HOSTING.lessons.values()).items()}
         self.menu = Select(
             label="Lesson", options={NONE: "", **titles}, value="", sizing_mode="stretch_width",
             margin=(10, 16, 6, 16), css_classes=["setting-lesson"], styles={"--field": "var(--tint)"},
@@ -67,7 +68,7 @@ class LessonGuide:
         name, step, answer = [*text.split(":"), "", ""][:3]
         if name not in HOSTING.lessons:
             raise UserError(f"This server has no lesson called {name[:40]}.")
-        self._lesson = lesson = HOSTING.lessons[name]
+        self._lesson = lesson = HOSTING.lesson(name)
         numbers = {str(number): number for number in range(1, 100)}
         self._step = min(numbers.get(step, 1), len(lesson.steps)) - 1
         self._answer = min(numbers.get(answer, 0), len(self._question.choices))
@@ -111,7 +112,7 @@ class LessonGuide:
 
     def _follow_menu(self) -> None:
         if self.menu.value != (self._lesson.name if self._lesson else ""):
-            self._lesson = HOSTING.lessons.get(self.menu.value)
+            self._lesson = HOSTING.lesson(self.menu.value) if self.menu.value else None
             self._go(0, 0)
 
     def _predict(self, answer: int) -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from gpexplore.io.dataset import find_datasets
 from gpexplore.lessons.lesson import Lesson
-from gpexplore.lessons.reading import all_lessons, built_in_entries, built_in_lessons
-from gpexplore.lessons.syllabus import labels
+from gpexplore.lessons.reading import all_lessons, built_in_entries, built_in_lesson
+from gpexplore.lessons.syllabus import Entry
 from gpexplore.pipeline.allowance import PRIVATE, SHARED, Allowance
 from gpexplore.pipeline.workload import workload_of
 from gpexplore.runtime.errors import UserError
@@ -32,13 +32,11 @@ class Hosting:
         return SHARED if self.shared else PRIVATE
 
     @property
-    def lessons(self) -> dict[str, Lesson]:
-        return self.own_lessons or built_in_lessons()
+    def lessons(self) -> dict[str, Entry]:
+        return {name: Entry.of(lesson) for name, lesson in self.own_lessons.items()} or built_in_entries()
 
-    @property
-    def lesson_labels(self) -> dict[str, str]:
-        """Every page has them in its menu, so they do not wait for the lessons to be checked."""
-        return labels(self.own_lessons.values() or built_in_entries())
+    def lesson(self, name: str) -> Lesson:
+        return self.own_lessons.get(name) or built_in_lesson(name)
 
     def offer(self, data: Path | None, lessons: Path | None) -> None:
         """Read these folders now. Raises UserError for a bad file."""

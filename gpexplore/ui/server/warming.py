@@ -7,7 +7,6 @@ from gpexplore.pipeline.tasks import Task, optional
 from gpexplore.plots.boards import BOARDS
 from gpexplore.runtime.threads import serial_blas
 from gpexplore.studies.warm_up import kernel_tasks
-from gpexplore.ui.server.hosting import HOSTING
 from gpexplore.ui.server.scheduler import SCHEDULER
 
 # For the first browser to open its page.
@@ -31,4 +30,3 @@ def _tasks() -> Iterator[Task]:
     for key in FIRST_PICTURES:
         yield from BOARDS[key]({}).plan().first.values()
     yield from kernel_tasks()
-    yield lambda: HOSTING.lessons

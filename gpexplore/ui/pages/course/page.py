@@ -7,7 +7,7 @@ from typing import Any
 
 import param
 
-from gpexplore.lessons.syllabus import heading
+from gpexplore.lessons.syllabus import heading, labels
 from gpexplore.plots.board import NoOptions
 from gpexplore.plots.chart import Span
 from gpexplore.ui.components import markup
@@ -63,13 +63,12 @@ class CoursePage(Page):
 
 
 def _weeks() -> list[dict[str, Any]]:
-    lessons, titles = HOSTING.lessons.values(), HOSTING.lesson_labels
+    lessons, titles = HOSTING.lessons.values(), labels(HOSTING.lessons.values())
     return [
         {
             "heading": heading(week),
             "lessons": [
-                {"name": each.name, "title": titles[each.name], "questions": [step.question for step in each.steps]}
-                for each in together
+                {"name": each.name, "title": titles[each.name], "questions": each.questions} for each in together
             ],
         }
         for week, together in groupby(lessons, lambda lesson: lesson.week)
