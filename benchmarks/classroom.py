@@ -1,177 +1,150 @@
-"""A class on one server: real websocket sessions on loopback that change settings and wait for their own redraw.
+"""A class on one server: Chromium tabs that come, move sliders on every page and go.
 
-    python benchmarks/classroom.py [--students 30] [--seconds 120] [--heavy]
+    python benchmarks/classroom.py [--students 30] [--minutes 20] [--heavy]
 
-It starts its own server, and stops by itself. The students' side runs on the same cores, but draws nothing.
+It starts its own server, with the limits of --lan but on loopback alone. The browsers share its cores.
 """
 
 import argparse
 import asyncio
-import json
 import random
-import re
-import subprocess
 import sys
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 import psutil
-from tornado.httpclient import AsyncHTTPClient
-from tornado.websocket import websocket_connect
+from browsing import CHROMIUM, PAINTED, REDRAW, running
+from playwright.async_api import Browser, Page, async_playwright
 
-PATIENCE = 120
+SHARED_SERVER = "from gpexplore.ui.server.serve import serve; serve(0, False, False, None, None, shared=True)"
 # The largest job that a shared server accepts: dense two-kernel fits at its limits of size and replicates.
-HEAVY = "?n=1500&model=add,epi,add%2Bepi&architecture=additive%2Bsign&replicates=200"
-# What students move, and among which stops or options.
-CHANGES = {
-    "H2": range(2, 20),
-    "n": range(3, 9),
-    "n_qtl": range(2, 7),
-    "architecture": ["Additive", "Sign epistasis", "Variance epistasis", "Additive + sign epistasis"],
-    "markers": ["All markers", "The true causal loci", "The best by GWAS"],
+HEAVY = "n=1500&model=add,epi,add%2Bepi&architecture=additive%2Bsign&replicates=200"
+PAUSE_SECONDS, CHANGES_IN_A_VISIT, PATIENCE_SECONDS = 10, (6, 18), 120
+# Where students go, how often, and which sliders they move there.
+PLACES = {
+    "page=explore": (6, ("H2", "H2", "n", "n_qtl")),
+    "page=explore&architecture=sign&markers=causal&model=add,epi": (2, ("H2", "n", "n_pairs")),
+    "page=explore&model=bayes-c": (1, ("H2", "n_qtl")),
+    "page=mapping": (2, ("H2", "n_qtl")),
+    "page=priors": (1, ("H2", "n_qtl")),
+    "page=relationships": (1, ("H2",)),
+    "page=pedigree": (1, ("H2",)),
+    "page=breeding": (1, ("H2", "n_qtl")),
+    "page=data&data=example&step=predict": (1, ()),
+    "page=papers&figure=morgante-6&scale=paper": (0.5, ()),
+    "page=sweeps": (0.5, ()),
+    "page=by-hand": (0.5, ()),
+    "page=breeder": (0.5, ()),
+    "page=course": (0.5, ()),
 }
 
 
-def objects_in(tree: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(tree, dict):
-        if "attributes" in tree:
-            yield tree
-        tree = list(tree.values())
-    if isinstance(tree, list):
-        for part in tree:
-            yield from objects_in(part)
+@dataclass
+class Record:
+    """Pairs of when, and how long or how much."""
+
+    openings: list[tuple[float, float]] = field(default_factory=list)
+    changes: list[tuple[float, float]] = field(default_factory=list)
+    memory: list[tuple[float, float]] = field(default_factory=list)
+    by_place: dict[str, list[float]] = field(default_factory=dict)
+    faults: list[str] = field(default_factory=list)
 
 
-def widgets_among(models: Iterable[Any]) -> dict[str, Any]:
-    return {
-        name.removeprefix("setting-"): model["attributes"]["data"]
-        for model in models
-        for name in model["attributes"].get("css_classes", ())
-        if name.startswith("setting-") and "data" in model["attributes"]
-    }
+async def opened(browser: Browser, link: str) -> Page:
+    page = await browser.new_page()
+    await page.goto(link, wait_until="commit", timeout=1000 * PATIENCE_SECONDS)
+    await asyncio.wait_for(page.evaluate(PAINTED, [".headline.result", 1, None]), PATIENCE_SECONDS)
+    return page
 
 
-class Student:
-    """Speaks Bokeh's protocol as a browser does."""
-
-    def __init__(self, address: str, seed: int) -> None:
-        self.address, self.random = address, random.Random(seed)
-        self.values: dict[str, Any] = {}
-        self.redrawn, self.finished = asyncio.Event(), asyncio.Event()
-
-    async def open(self, query: str = "") -> float:
-        started, client = time.perf_counter(), AsyncHTTPClient(max_clients=100)
-        page = (await client.fetch(f"{self.address}/{query}", request_timeout=PATIENCE)).body.decode()
-        for script in re.findall(r'<script[^>]* src="(static/[^"]+)"', page):
-            await client.fetch(f"{self.address}/{script}", request_timeout=PATIENCE, decompress_response=False)
-        token = re.findall(r'"token":"([^"]+)"', page)[0]
-        self.socket = await websocket_connect(f"{self.address.replace('http', 'ws')}/ws", subprotocols=["bokeh", token])
-        await self._receive()
-        self._send("PULL-DOC-REQ", {})
-        models = list(objects_in(await self._receive()))
-        self.headline = next(m["id"] for m in models if "headline" in str(m["attributes"].get("text")))
-        self.banner = [m["id"] for m in models if repr(self.headline) in str(m["attributes"].get("children"))][-1]
-        self.widgets = widgets_among(models)
-        self.listening = asyncio.create_task(self._listen())
-        ready = {"type": "event", "name": "document_ready", "values": {"type": "map"}}
-        self._send("PATCH-DOC", {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": ready}]})
-        await asyncio.wait_for(self.redrawn.wait(), PATIENCE)
-        return time.perf_counter() - started
-
-    async def change(self, name: str, value: Any) -> float:
-        """Seconds to the first redraw."""
-        self.values[name] = value
-        self.redrawn.clear()
-        self.finished.clear()
-        model, started = {"id": self.widgets[name]["id"]}, time.perf_counter()
-        attributes = ["value", "value_throttled"] if isinstance(value, int) else ["value"]
-        events = [{"kind": "ModelChanged", "model": model, "attr": attr, "new": value} for attr in attributes]
-        self._send("PATCH-DOC", {"events": events})
-        await asyncio.wait_for(self.redrawn.wait(), PATIENCE)
-        return time.perf_counter() - started
-
-    async def work(self, seconds: float) -> list[float]:
-        waits, end = [], time.perf_counter() + seconds
-        await asyncio.sleep(self.random.uniform(0, 10))
-        while time.perf_counter() < end:
-            # A purely epistatic trait has no control for the number of QTL.
-            hidden = () if self.values.get("architecture", "Additive").startswith("Additive") else ("n_qtl",)
-            name = self.random.choice([name for name in ("H2", "H2", *CHANGES) if name not in hidden])
-            current = self.values.get(name, self.widgets[name]["attributes"]["value"])
-            waits.append(await self.change(name, self.random.choice([v for v in CHANGES[name] if v != current])))
-            await asyncio.sleep(max(0, 10 - waits[-1]))
-        return waits
-
-    def _send(self, kind: str, content: dict[str, Any]) -> None:
-        for part in ({"msgid": str(self.random.random()), "msgtype": kind}, {}, content):
-            self.socket.write_message(json.dumps(part))
-
-    async def _receive(self) -> Any:
-        header = json.loads(await self.socket.read_message() or "null")
-        if header is None:
-            return None
-        parts = [await self.socket.read_message() for _ in range(2 + 2 * header.get("num_buffers", 0))]
-        return json.loads(parts[1])
-
-    async def _listen(self) -> None:
-        while (content := await self._receive()) is not None:
-            self.widgets |= widgets_among(objects_in(content))  # a control that returns is a new model
-            for event in content.get("events", ()):
-                new = event.get("new")
-                model, unfaded = event.get("model", {}).get("id"), "0.35" not in str(new)
-                if (model == self.banner and unfaded) or (model == self.headline and "headline result" in str(new)):
-                    self.redrawn.set()
-                if event.get("attr") == "text" and re.search(r"aria-valuenow=\W*(?:quot;)?100", str(new)):
-                    self.finished.set()
+async def moved(page: Page, name: str, rng: random.Random) -> float:
+    """Seconds from a key on a slider to the first repainted plot."""
+    slider = page.locator(f".setting-{name}:visible").get_by_role("slider")
+    place, last = await slider.evaluate("(input) => (input.focus(), [+input.value, +input.max])")
+    # The last stops of a size are past a shared server's limits.
+    key = "ArrowLeft" if place > 0.6 * last else "ArrowRight" if place < 3 else rng.choice(["ArrowLeft", "ArrowRight"])
+    await page.evaluate(REDRAW)
+    await page.keyboard.press(key)
+    return await asyncio.wait_for(page.evaluate("() => redrawn"), PATIENCE_SECONDS)
 
 
-@contextmanager
-def shared_server() -> Iterator[tuple[str, psutil.Process]]:
-    """A server with the limits of --lan, but on loopback alone."""
-    code = "from gpexplore.ui.server.serve import serve; serve(0, False, False, None, None, shared=True)"
-    process = subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, text=True)
-    try:
-        assert process.stdout
-        yield re.findall(r"http://\S+", process.stdout.readline())[0], psutil.Process(process.pid)
-    finally:
-        process.terminate()
+async def student(browser: Browser, address: str, seed: int, end: float, record: Record) -> None:
+    rng = random.Random(seed)
+    await asyncio.sleep(rng.uniform(0, 3 * PAUSE_SECONDS))
+    while (started := time.monotonic()) < end:
+        place = rng.choices(list(PLACES), [often for often, _ in PLACES.values()])[0]
+        page = await opened(browser, f"{address}/?{place}")
+        record.openings.append((started, time.monotonic() - started))
+        page.on("pageerror", lambda error: record.faults.append(str(error)))
+        sliders = PLACES[place][1]
+        for _ in range(rng.randint(*CHANGES_IN_A_VISIT) if sliders else 2):
+            await asyncio.sleep(PAUSE_SECONDS * rng.uniform(0.5, 1.5))
+            if sliders and (started := time.monotonic()) < end:
+                try:
+                    record.changes.append((started, wait := await moved(page, name := rng.choice(sliders), rng)))
+                    record.by_place.setdefault(place, []).append(wait)
+                except TimeoutError:
+                    record.faults.append(f"No plot followed {name} at {page.url}")
+            if time.monotonic() > end:
+                break
+        await page.close()
 
 
-async def lesson(address: str, server: psutil.Process, students: int, seconds: float, heavy: bool) -> None:
-    await Student(address, -1).open()  # the lecturer
-    group = [Student(address, seed) for seed in range(students)]
-    opened = await asyncio.gather(*(student.open() for student in group))
-    print(f"{students} sessions opening at once: the last is drawn after {max(opened):.1f} s")
-    if heavy:
-        await Student(address, -2).open(HEAVY)
-    memory: list[float] = []
+async def lesson(address: str, server: psutil.Process, students: int, seconds: float, heavy: bool) -> Record:
+    record = Record()
 
     async def watch() -> None:
         while True:
-            memory.append(server.memory_info().rss / 2**30)
+            record.memory.append((time.monotonic(), server.memory_info().rss / 2**30))
             await asyncio.sleep(1)
 
-    watcher = asyncio.create_task(watch())
-    waits = np.concatenate(await asyncio.gather(*(student.work(seconds) for student in group)))
-    watcher.cancel()
-    median, high = np.percentile(waits, [50, 95])
-    print(
-        f"{len(waits)} changes{', beside the heavy job' * heavy}: median {median:.2f} s, 95th percentile {high:.2f} s"
-    )
-    print("Peak GiB by quarter of the run:", ", ".join(f"{part.max():.2f}" for part in np.array_split(memory, 4)))
+    async def burden(browser: Browser) -> None:
+        await asyncio.sleep(seconds / 2)
+        for seed in range(sys.maxsize):
+            page = await browser.new_page()
+            await page.goto(f"{address}/?{HEAVY}&seed={seed}")
+            await asyncio.sleep(seconds / 8)
+            await page.close()
+
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=CHROMIUM)
+        await opened(browser, address)  # the lecturer
+        chores, end = [asyncio.create_task(watch())], time.monotonic() + seconds
+        chores += [asyncio.create_task(burden(browser))] if heavy else []
+        await asyncio.gather(*(student(browser, address, seed, end, record) for seed in range(students)))
+        for chore in chores:
+            chore.cancel()
+    return record
+
+
+def report(record: Record, seconds: float) -> None:
+    print("| minutes | changes | median, s | 95th percentile, s | pages opened | median, s | server's peak, GiB |")
+    print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
+    for start in np.arange(4) * seconds / 4:
+        changes, openings, memory = (
+            [value for when, value in pairs if 0 <= when - record.memory[0][0] - start < seconds / 4] or [np.nan]
+            for pairs in (record.changes, record.openings, record.memory)
+        )
+        print(
+            f"| {start / 60:g} to {(start + seconds / 4) / 60:g} | {len(changes)} | {np.median(changes):.2f} "
+            f"| {np.percentile(changes, 95):.2f} | {len(openings)} | {np.median(openings):.1f} | {max(memory):.2f} |"
+        )
+    for place, waits in record.by_place.items():
+        print(f"{place}: {len(waits)} changes, median {np.median(waits):.2f} s, longest {max(waits):.1f} s")
+    print(*record.faults, sep="\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--students", type=int, default=30)
-    parser.add_argument("--seconds", type=float, default=120)
-    parser.add_argument("--heavy", action="store_true", help="add one session that runs the largest job allowed")
+    parser.add_argument("--minutes", type=float, default=20)
+    parser.add_argument("--heavy", action="store_true", help="from half time, keep the largest job allowed running")
     options = parser.parse_args()
-    with shared_server() as (address, server):
-        asyncio.run(lesson(address, server, options.students, options.seconds, options.heavy))
+    seconds = 60 * options.minutes
+    with running(sys.executable, "-c", SHARED_SERVER) as (address, server):
+        record = asyncio.run(lesson(address, psutil.Process(server), options.students, seconds, options.heavy))
+    report(record, seconds)
 
 
 if __name__ == "__main__":

@@ -100,11 +100,11 @@ def test_shared_noise_cancels_in_differences(rows, measure):
     assert best(ladder).estimate(rows).mean == pytest.approx(3)
 
 
-def test_a_rival_with_few_replicates_costs_the_best_its_own_only_by_leading(rows, measure):
+def test_a_rival_with_few_replicates_is_the_best_only_if_it_clearly_leads(rows, measure):
     many = measure(5 + NOISE)
-    behind, ahead = (best([many, measure(mean + NOISE[1:3])]).estimate(rows) for mean in (1, 9))
-    assert (behind.mean, behind.se, behind.count) == (pytest.approx(5), pytest.approx(1), 4)
-    assert (ahead.mean, ahead.count) == (pytest.approx(9), 2)
+    by_luck, clearly = (best([many, measure(values)]).estimate(rows) for values in ([9, 4], [9, 9.1]))
+    assert (by_luck.mean, by_luck.se, by_luck.count) == (pytest.approx(5), pytest.approx(1), 4)
+    assert (clearly.mean, clearly.count) == (pytest.approx(9.05), 2)
 
 
 def test_a_ratio_is_one_of_means_with_the_delta_methods_error(rows, measure):

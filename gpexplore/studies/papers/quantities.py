@@ -105,15 +105,14 @@ class Derived(Quantity):
 
 @dataclass(frozen=True)
 class Best(Derived):
-    """The highest mean. An input with fewer parts than others takes theirs away only if it leads."""
+    """The highest mean. An input with fewer parts than the others counts only if it clearly leads on those."""
 
     def values(self, rows: Rows) -> dict[int, float]:
-        found = [quantity.estimate(rows) for quantity in self.inputs]
-        if not all(each.count for each in found):
-            return {}
-        least = max(found, key=lambda each: each.mean).count
-        rivals = tuple(quantity for quantity, each in zip(self.inputs, found, strict=True) if each.count >= least)
-        return Derived(self.function, rivals).values(rows)
+        sizes = {quantity: min(cell.parts for cell in quantity.cells) for quantity in self.inputs}
+        full = Derived(self.function, tuple(each for each, size in sizes.items() if size == max(sizes.values())))
+        leads = {each: (each - full).estimate(rows) for each in self.inputs if each not in full.inputs}
+        leaders = (each for each, lead in leads.items() if lead.mean > lead.margin_among(1))
+        return Derived(self.function, (*full.inputs, *leaders)).values(rows)
 
 
 def average(quantities: Iterable[Quantity]) -> Quantity:
