@@ -64,7 +64,7 @@ async def moved(page: Page, name: str, rng: random.Random) -> float:
     place, last = await slider.evaluate("(input) => (input.focus(), [+input.value, +input.max])")
     # The last stops of a size are past a shared server's limits.
     key = "ArrowLeft" if place > 0.6 * last else "ArrowRight" if place < 3 else rng.choice(["ArrowLeft", "ArrowRight"])
-    await page.evaluate(REDRAW)
+    await page.evaluate(REDRAW, 9)
     await page.keyboard.press(key)
     return await asyncio.wait_for(page.evaluate("() => redrawn"), PATIENCE_SECONDS)
 

@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from browsing import OWN, SERVE, chromium, finished, headline, running, timed
 from large_file import write_data
-from waits import OWN, chromium, finished, headline, running, timed
 
 import gpexplore
 from gpexplore.runtime.steps import SHARED_CACHE
@@ -24,7 +24,7 @@ PAGES = {
     **{page: f"page={page}&{SIMULATED}" for page in ("explore", "mapping", "priors", "relationships", "breeding")},
     "breeder": f"page=breeder&{SIMULATED}",
     "pedigree": "page=pedigree&seed=19&founders=30&offspring={quarter}",
-    "sweeps": f"page=sweeps&{SIMULATED}&vary=H2:0.2,0.5,0.8&replicates=5&run=1",
+    "sweeps": f"page=sweeps&{SIMULATED}&vary=H2:0.2,0.5,0.8&replicates=5",
     **{
         f"data: {step}": f"page=data&data=set{{n}}&step={step}"
         for step in ("summary", "predict", "variances", "crosses", "compare", "plan", "gwas")
@@ -58,7 +58,7 @@ def sized(text: str) -> Iterator[tuple[int, str]]:
 
 
 def pages(folder: Path) -> Iterator[Timing]:
-    with chromium() as browser, running(OWN, "--data", folder) as address:
+    with chromium() as browser, running(OWN, *SERVE, "--data", folder) as (address, _):
         headline(page := browser.new_page(), address)
         finished(page)
         for name, query in PAGES.items():
@@ -97,7 +97,7 @@ def _calls(data: Path, n: int) -> Iterator[tuple[str, float]]:
         "predict": lambda: gpexplore.predict(genotypes, phenotypes).model.save(model),
         "load_model().predict": lambda: gpexplore.load_model(model).predict(genotypes),
         "gwas": lambda: gpexplore.gwas(genotypes, phenotypes).table,
-        "plots.page": lambda: gpexplore.plots.page("explore", scenario),
+        "plots.page": lambda: gpexplore.plots.page("explore", **scenario.given),
     }
     for name, call in calls.items():
         SHARED_CACHE.clear()

@@ -3,52 +3,19 @@
 Each GPEXPLORE is the command of an installation, so that versions can stand side by side. Kernels must be compiled.
 """
 
-import re
-import shutil
+import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from browsing import OWN, PAINTED, REDRAW, SERVE, chromium, finished, headline, running, timed
+from playwright.sync_api import Browser, Page
 
-REPEATS = 3
-BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-# Resolves in the frame after `count` elements are in sight whose text is not `old`. Playwright's own waits look only
-# twice a second.
-PAINTED = """([selector, count, old]) => new Promise(function look(done) {
-    const within = (root) => [...root.querySelectorAll("*")].flatMap((each) =>
-        each.matches(selector) ? [each] : each.shadowRoot ? within(each.shadowRoot) : [])
-    const isNew = (each) => each.checkVisibility({visibilityProperty: true}) && each.textContent !== old
-    if (within(document).filter(isNew).length < count) setTimeout(look, 25, done)
-    else requestAnimationFrame(() => setTimeout(done))
-})"""
-# Seconds from the next key to the first frame after the curve has been painted with new data.
-REDRAW = """() => {
-    const view = [...Bokeh.index.all_views()].find((view) => view.model.type === "Figure" && view.el.offsetParent)
-    window.redrawn = new Promise((done) => addEventListener("keydown", ({timeStamp}) => {
-        const stop = () => done((performance.now() - timeStamp) / 1000)
-        const painted = () => requestAnimationFrame(() => setTimeout(stop))
-        const changed = () => view.repainted.connect(painted)
-        for (const renderer of view.model.renderers) renderer.data_source.change.connect(changed)
-    }, {capture: true, once: true}))
-}"""
+REPEATS, CLASS = 3, 30
 SENT = "() => performance.getEntries().reduce((sum, entry) => sum + (entry.transferSize ?? 0), 0)"
-
-
-def timed(action: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    action()
-    return time.perf_counter() - started
-
-
-def headline(page: Page, address: str | None = None, old: str | None = None) -> None:
-    if address:
-        page.goto(address, wait_until="commit")
-    page.evaluate(PAINTED, [".headline.result", 1, old])
 
 
 def opening(browser: Browser, address: str) -> tuple[float, float]:
@@ -59,8 +26,18 @@ def opening(browser: Browser, address: str) -> tuple[float, float]:
     return stated, drawn
 
 
-def finished(page: Page) -> None:
-    page.locator('.progress:not([aria-valuenow="100"]):visible').wait_for(state="hidden")
+def crowd(browser: Browser, address: str) -> float:
+    pages = [browser.new_page() for _ in range(CLASS)]
+    started = time.perf_counter()
+    for page in pages:
+        page.evaluate("(address) => void setTimeout(() => location.assign(address))", address)
+    for page in pages:
+        page.wait_for_url(f"{address}/**", wait_until="commit", timeout=0)
+        page.evaluate(PAINTED, [".bk-Figure", 4, None])
+    seconds = time.perf_counter() - started
+    for page in pages:
+        page.close()
+    return seconds
 
 
 def after_keys(page: Page) -> tuple[float, float]:
@@ -69,7 +46,7 @@ def after_keys(page: Page) -> tuple[float, float]:
         finished(page)
         page.wait_for_timeout(500)
         page.locator(".setting-H2:visible").get_by_role("slider").focus()
-        page.evaluate(REDRAW)
+        page.evaluate(REDRAW, 1)
         started = time.perf_counter()
         page.keyboard.press("ArrowLeft")
         first.append(page.evaluate("() => redrawn"))
@@ -81,32 +58,28 @@ def after_keys(page: Page) -> tuple[float, float]:
 def in_the_app(command: str, browser: Browser) -> dict[str, float]:
     found, page = {}, browser.new_page()
     started = time.perf_counter()
-    words = [command, "serve", "--no-browser", "--port", "0"]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            address = re.search(r"http://\S+", server.stdout.readline())[0]
-            headline(page, address)
-            found["`gpexplore` to the headline, s"] = time.perf_counter() - started
-            found["Sent to a new browser, MB"] = page.evaluate(SENT) / 1e6
-            page.wait_for_timeout(4000)
-            found["A key on H² to the repainted curve, s"] = after_keys(page)[0]
-            stated, drawn = map(median, zip(*(opening(browser, address) for _ in range(REPEATS)), strict=True))
-            found |= {"A link on a warm server, to the headline, s": stated, "– to all four plots, s": drawn}
-            for title in ("Mapping", "Breeding"):
-                if (tab := page.get_by_role("tab", name=title)).count():
-                    before, started = page.locator(".headline:visible").text_content(), time.perf_counter()
-                    tab.dispatch_event("click")
-                    headline(page, old=before)
-                    found[f"First visit to {title}, s"] = time.perf_counter() - started
-                    finished(page)
-                    found[f"– {title} finished, s"] = time.perf_counter() - started
-            if "First visit to Breeding, s" in found:
-                found["A key on H², Breeding: repainted, s"], found["– Breeding done, s"] = after_keys(page)
-                headline(page, f"{address}/?model=bayes-c")
-                found["A key on H², BayesC: repainted, s"], found["– BayesC done, s"] = after_keys(page)
-        finally:
-            server.terminate()
-            page.close()
+    with running(command, *SERVE) as (address, _):
+        headline(page, address)
+        found["`gpexplore` to the headline, s"] = time.perf_counter() - started
+        found["Sent to a new browser, MB"] = page.evaluate(SENT) / 1e6
+        page.wait_for_timeout(4000)
+        found["A key on H² to the repainted curve, s"] = after_keys(page)[0]
+        stated, drawn = map(median, zip(*(opening(browser, address) for _ in range(REPEATS)), strict=True))
+        found |= {"A link on a warm server, to the headline, s": stated, "– to all four plots, s": drawn}
+        for title in ("Mapping", "Breeding"):
+            if (tab := page.get_by_role("tab", name=title)).count():
+                before, started = page.locator(".headline:visible").text_content(), time.perf_counter()
+                tab.dispatch_event("click")
+                headline(page, old=before)
+                found[f"First visit to {title}, s"] = time.perf_counter() - started
+                finished(page)
+                found[f"– {title} finished, s"] = time.perf_counter() - started
+        if "First visit to Breeding, s" in found:
+            found["A key on H², Breeding: repainted, s"], found["– Breeding done, s"] = after_keys(page)
+            headline(page, f"{address}/?model=bayes-c")
+            found["A key on H², BayesC: repainted, s"], found["– BayesC done, s"] = after_keys(page)
+        page.close()
+        found[f"{CLASS} browsers opening one link: the last is drawn, s"] = crowd(browser, address)
     return found
 
 
@@ -117,15 +90,18 @@ def at_the_prompt(command: str, folder: Path) -> dict[str, float]:
     files = "--genotypes", folder / "genotypes.bed", "--phenotypes", folder / "phenotypes.csv", "--trait", "phenotype"
     with TemporaryDirectory() as out:
         small = median(timed(lambda: run("predict", *files, "--out", out)) for _ in range(REPEATS))
-    return {"`predict` on 60 individuals, s": small}
+    before = os.times()
+    for _ in range(REPEATS):
+        run("run", "--set", "model=add+epi")
+    after = os.times()
+    used = after.children_user + after.children_system - before.children_user - before.children_system
+    return {"`predict` on 60 individuals, s": small, "`run` with `model=add+epi`, CPU s": used / REPEATS}
 
 
 def main() -> None:
-    own = shutil.which("gpexplore", path=Path(sys.executable).parent)
-    with sync_playwright() as playwright, TemporaryDirectory() as folder:
-        subprocess.run([own, "simulate", "--set", "n=60", "--set", "thin_to=120", "--out", folder], check=True)
-        browser = playwright.chromium.launch(executable_path=next(filter(None, map(shutil.which, BROWSERS))))
-        columns = [in_the_app(each, browser) | at_the_prompt(each, Path(folder)) for each in sys.argv[1:] or [own]]
+    with chromium() as browser, TemporaryDirectory() as folder:
+        subprocess.run([OWN, "simulate", "--set", "n=60", "--set", "thin_to=120", "--out", folder], check=True)
+        columns = [in_the_app(each, browser) | at_the_prompt(each, Path(folder)) for each in sys.argv[1:] or [OWN]]
     for name in dict.fromkeys(name for column in columns for name in column):
         print(f"| {name} |", *(f"{column[name]:.2f} |" if name in column else "|" for column in columns))
 
