@@ -73,7 +73,9 @@ class App:
     def _turn_to(self, key: str) -> Page:
         if self._key in self._visited:
             self.page.stop()
-        self._key = key
+        if key != self._key:
+            self.session.scroll_to_top()
+        self._key, self.session.browser.title = key, f"{PAGES[key].title} · gpexplore"
         if key not in self._visited:
             self.session.cards = []
             page = PAGES[key](self.session)

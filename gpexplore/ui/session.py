@@ -31,6 +31,7 @@ _KEPT: dict[str, dict[str, dict[Any, Any]]] = {}
 
 class Browser(Scripted):
     place = param.Dict(doc="The query for the address bar, what to keep in the history, and the turn that it answers.")
+    title = param.String(doc="For the tab, its history and bookmarks.")
     page_style = param.String(doc="For the document's root.")
     origin = param.String(doc="The server as other machines know it, for copied links.")
 
@@ -102,6 +103,9 @@ class Session(param.Parameterized):
 
     def toast(self, text: str | Exception) -> None:
         self.browser.send({"text": plainly(text)})
+
+    def scroll_to_top(self) -> None:
+        self.browser.send({"to_top": True})
 
     def soon(self, callback: Callable[[], None]) -> None:
         """Run on the session's own thread, with its changes sent as one message. Any thread may call this."""

@@ -35,7 +35,15 @@ class Shell(pn.viewable.Viewable):
         document = doc or pn.state.curdoc
         on_a_phone = "Mobi" in pn.state.headers.get("User-Agent", "")
         document.template = FRAME
-        document.template_variables.update(_FOR_ALL, page_style=page_style(self._look), drawer_open=not on_a_phone)
+        document.template_variables.update(
+            _FOR_ALL, page_style=page_style(self._look), drawer_open=not on_a_phone, server_root=_server_root(document)
+        )
         document.config.update(reconnect_session=False, notify_connection_status=False, notifications=None)
         document.add_root(Spacer(visible=False))  # Panel takes a document without a root for a mistake
         return document
+
+
+def _server_root(document: Any) -> str:
+    """Relative to the page. `panel serve` answers at /explorer/ as well as at /explorer."""
+    path = document.session_context.request.path
+    return "../" if path != "/" and path.endswith("/") else "./"

@@ -111,3 +111,11 @@ def test_only_a_lan_server_is_open_to_others_and_a_restart_brings_the_view_back(
         assert "shared server takes up to 2,500" in tab.headline
         tab.page.close()
     tab.faults.clear()  # the browser reports each failed attempt to reconnect
+
+
+def test_a_page_that_cannot_connect_says_so(tab):
+    tab.page.route_web_socket("**/ws", lambda socket: socket.close())
+    tab.page.goto(tab.address)
+    expect(tab.page.get_by_role("status")).to_contain_text("could not connect")
+    tab.page.close()
+    tab.faults.clear()  # the browser reports the failure too

@@ -70,11 +70,13 @@ def test_panels_own_command_serves_the_app(new_tab):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     words = [sys.executable, "-m", "panel", "serve", APP, "--address", "127.0.0.1", "--port", str(port)]
+    words += ["--prefix", "/course"]
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as server:
         try:
             assert any("Starting Bokeh server with process id" in line for line in server.stderr)
-            tab = new_tab(f"http://localhost:{port}").open(f"explorer{small_link('explore')}")
-            tab.nudge("H2")
-            assert "out of a possible 0.55" in tab.headline and len(tab.figures()) == 4
+            for path in ("explorer", "explorer/"):
+                tab = new_tab(f"http://localhost:{port}/course").open(path + small_link("explore"))
+                tab.nudge("H2")
+                assert "out of a possible 0.55" in tab.headline and len(tab.figures()) == 4
         finally:
             server.terminate()

@@ -56,3 +56,29 @@ def test_on_a_phone_the_dark_drawer_leaves_the_curve_in_sight(new_tab):
         page.get_by_role("button", name="Page: Explore").click()
         page.get_by_role("button", name="Papers").click()
     assert "page=papers" in page.url
+
+
+def test_on_a_phone_a_menu_and_a_toast_have_room_and_the_glossary_can_be_closed(new_tab):
+    page = new_tab(width=390, height=720).open(f"{LINKS['explore']}&lesson=no-such-lesson-as-this-one").page
+    assert page.locator(".gp-toast").bounding_box()["width"] > 300
+    page.get_by_role("button", name="Download", exact=True).click()
+    entries = [entry.bounding_box() for entry in page.locator(".menu:visible button").all()]
+    assert len({round(box["height"]) for box in entries}) == 1 and min(box["x"] for box in entries) >= 0
+    page.get_by_role("button", name="Glossary").click()
+    page.locator(".glossary dd").last.scroll_into_view_if_needed()
+    close = page.get_by_role("button", name="Close", exact=True)
+    expect(close).to_be_in_viewport()
+    close.click()
+    expect(page.locator(".glossary")).to_be_hidden()
+
+
+def test_a_long_name_without_spaces_stays_on_the_screen(new_tab, tmp_path):
+    trait = "grain_yield_adjusted_for_moisture_and_stand_2024_BLUE"
+    (calls := tmp_path / "calls.csv").write_text("id,a,b\n" + "".join(f"L{k},{k % 3},{k // 14}\n" for k in range(40)))
+    (records := tmp_path / "records.csv").write_text(f"id,{trait}\n" + "".join(f"L{k},{k / 7}\n" for k in range(40)))
+    page = new_tab(width=390, height=720).open("?page=data").page
+    page.get_by_label("Genotypes file").set_input_files(calls)
+    expect(headline := page.locator(".headline:visible")).to_contain_text("Now add the phenotypes")
+    page.get_by_label("Phenotypes file").set_input_files(records)
+    expect(headline).to_contain_text(trait)
+    assert page.get_by_role("main").evaluate("(main) => main.scrollWidth - main.clientWidth") == 0

@@ -24,8 +24,9 @@ def glossary_button() -> str:
     entries = "".join(f"<dt>{escape(term)}</dt><dd>{escape(meaning)}</dd>" for term, meaning in GLOSSARY.items())
     return (
         markup.icon_button("Glossary", 'popovertarget="glossary"', "book")
-        + f'<section id="glossary" class="glossary" aria-label="Glossary" tabindex="0" autofocus popover>'
-        f"<h2>Glossary</h2><dl>{entries}</dl></section>"
+        + '<section id="glossary" class="glossary" aria-label="Glossary" tabindex="0" autofocus popover>'
+        + markup.icon_button("Close", 'popovertarget="glossary" popovertargetaction="hide"', "close")
+        + f"<h2>Glossary</h2><dl>{entries}</dl></section>"
     )
 
 

@@ -132,6 +132,7 @@ class LessonGuide:
         if self._lesson:
             self._answers[self._lesson.name, step] = answer
             self._session.open_page(*self.view())
+            self._session.scroll_to_top()
         self._session.view_changed()
         self.start()
 

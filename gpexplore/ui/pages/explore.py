@@ -23,5 +23,5 @@ class ExplorePage(ScenarioPage):
 
     def buttons(self) -> list[str]:
         label, other = ("By QTL", "n_qtl") if self.option("along") == "n" else ("By sample size", "n")
-        switch = self.session.action((self, "along", other), partial(self.set_option, "along", other))
+        switch = self.session.action((self, "along"), partial(self.set_option, "along", other))
         return [markup.button(label, f'{switch} title="Change the curve\'s x axis"'), *super().buttons()]

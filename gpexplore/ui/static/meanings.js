@@ -1,9 +1,11 @@
 // Shows what an underlined term means while it is pointed at, tapped or reached with Tab.
 
+import {element} from "./dom.js"
+
 const MARGIN = 8
 
 // A popover, so that it also stands above the cards' own.
-const tip = Object.assign(document.createElement("div"), {className: "gp-meaning", role: "tooltip", popover: "manual"})
+const tip = element("div", {className: "gp-meaning", role: "tooltip", popover: "manual"})
 document.body.append(tip)
 const hide = () => tip.togglePopover(false)
 

@@ -1,5 +1,7 @@
 // Keeps the page equal to the session's tree of parts. mirror.py is its other end.
 
+import {arrange, keepingFocus, rewrite} from "./place.js"
+
 function parsed(css) {
   const sheet = new CSSStyleSheet()
   sheet.replaceSync(css)
@@ -38,12 +40,6 @@ class Model {
     this.value = value
     this.#send({value})
   }
-}
-
-// An element that stays where it is keeps the focus, and a drag that is under way.
-function arrange(parent, children) {
-  for (const child of [...parent.children]) if (!children.includes(child)) child.remove()
-  children.forEach((child, place) => parent.children[place] === child || parent.insertBefore(child, parent.children[place] ?? null))
 }
 
 export class Mirror {
@@ -87,7 +83,7 @@ export class Mirror {
     const lacking = new Set(changes.map(([, {script}]) => script).filter((name) => name && !this.#scripts.has(name)))
     await Promise.all([...lacking].map(async (name) => this.#scripts.set(name, await import(`./${name}`))))
     this.#sheets.push(...sheets.map(parsed))
-    for (const [key, change] of changes) this.#change(key, change)
+    keepingFocus(() => changes.forEach(([key, change]) => this.#change(key, change)))
     for (const key of gone) {
       this.#parts.get(key)?.host.model?.tell("remove")
       this.#parts.delete(key)
@@ -101,7 +97,7 @@ export class Mirror {
     if (classes !== undefined) host.className = classes
     if (style !== undefined) host.style.cssText = style
     if (sheets) root.adoptedStyleSheets = [this.#base, ...sheets.map((number) => this.#sheets[number])]
-    if (html !== undefined) (root.firstChild ?? root.appendChild(document.createElement("div"))).innerHTML = html
+    if (html !== undefined) rewrite(root.firstChild ?? root.appendChild(document.createElement("div")), html)
     if (children) arrange(root, children.map((child) => this.#part(child).host))
     Object.assign(host.model ?? part.properties, properties)
     for (const name of host.model ? Object.keys(properties) : []) host.model.tell(name)

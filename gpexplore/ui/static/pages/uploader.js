@@ -6,6 +6,11 @@ const ARROW = '<svg viewBox="0 0 24 24" aria-hidden="true"><path d="M11 16h2V8l3
 // Keyed by a number for each choice of files.
 const held = []
 
+// A browser would open a file that just misses its zone, and some do so in place of the page and its uploads.
+for (const type of ["dragover", "drop"]) {
+  document.addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault())
+}
+
 function slot(model, {role, title, hint, optional, several}) {
   const offer = (files, adding = false) => {
     const choice = held.push([...files]) - 1

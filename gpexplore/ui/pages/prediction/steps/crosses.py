@@ -72,7 +72,7 @@ class CrossesStep(ResultStep):
             self.cards[1].show(crosses.trade_chart(plan, study.found["frontier"]))
             self.cards[2].show(crosses.shares_table(plan))
             n = len(study.found["parents"].ids)
-            self.page.banner.state(crosses.crosses_headline(plan), [f"of {n * (n - 1) // 2:,} possible crosses"])
+            self.page.banner.state(crosses.crosses_headline(plan), [f"{n * (n - 1) // 2:,} possible crosses"])
             self.page.remark(study.found["parents"].notes)
 
         study.found["crosses"] = self.keywords()
