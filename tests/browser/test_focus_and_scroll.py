@@ -10,7 +10,7 @@ def button(tab, name):
     return tab.page.get_by_role("button", name=name, exact=True).locator("visible=true")
 
 
-def test_a_parent_picked_far_down_the_ranking_stays_under_the_pointer(new_tab):
+def test_a_parent_picked_far_down_the_ranking_stays_under_the_pointer_until_the_next_cycle(new_tab):
     tab = new_tab(width=1280, height=720).open(small_link("breeder"))
     pick = tab.page.locator(".picks button").nth(25)
     pick.scroll_into_view_if_needed()
@@ -19,6 +19,9 @@ def test_a_parent_picked_far_down_the_ranking_stays_under_the_pointer(new_tab):
         pick.click()
     expect(pick).to_have_attribute("aria-pressed", "true")
     assert pick.bounding_box()["y"] == before["y"]
+    for label in ("Pick the best 6", "Mate them"):
+        tab.press(label)
+    assert tab.page.locator(".picks").evaluate(SCROLLED) == 0
 
 
 def test_the_focus_stays_with_its_button_and_is_never_lost(tab):

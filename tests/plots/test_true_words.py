@@ -8,7 +8,7 @@ import pytest
 from small_boards import REPLICATED, View, view_of
 
 from gpexplore.plots.boards import BOARDS
-from gpexplore.plots.chart import plain_text
+from gpexplore.plots.chart import Text, plain_text
 from gpexplore.plots.pages.papers.figure import contents
 from gpexplore.plots.pages.relationships.matrices import _gain_verdict
 from gpexplore.plots.pages.sweep import sweep_headline
@@ -105,3 +105,11 @@ def test_a_figure_that_was_stopped_gives_no_verdict_and_says_how_far_it_came():
         "Unfinished"
     }
     assert "4 replicates" in Reproduction(figure, design, rows).comparison().sizes[0]
+
+
+def test_the_schemes_on_the_frontier_are_named_level_with_their_points_and_by_no_further_marker():
+    chart = view_of("breeding")["frontier"]
+    schemes = chart.data().query("scheme != 'optimal'")
+    texts = [mark for mark in chart.marks if isinstance(mark, Text)]
+    assert all(mark.marker is None for mark in texts)
+    assert (texts[-1].text, texts[-1].y) == (["Genomic", "Phenotype"], schemes.gain.tolist())

@@ -15,7 +15,7 @@ class Input(Scripted):
     label = param.String()
     description = param.String(doc="Behind its ⓘ.")
     disabled = param.Boolean()
-    error_state = param.Boolean()
+    invalid = param.Boolean()
     value: Any = param.Parameter()
 
     script = "inputs.js"

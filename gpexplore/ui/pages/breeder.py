@@ -111,7 +111,7 @@ class BreederPage(ScenarioPage):
             rows.append(f"<tr><td>{'</td><td>'.join(cells)}</td></tr>")
         head = "</th><th>".join(("Pick", "Estimate", "Phenotype", "DNA", "Parents"))
         body = f"<thead><tr><th>{head}</th></tr></thead><tbody>{''.join(rows)}</tbody>"
-        return f'<div class="table picks" tabindex="0"><table>{body}</table></div>'
+        return f'<div id="cycle-{game.cycle}" class="table picks" tabindex="0"><table>{body}</table></div>'
 
     def _button(self, label: str, key: object, act: Callable[[], None], state: str = "", kind: str = "") -> str:
         return markup.button(label, f"{self.session.action((self, key), act)} {state}", kind=kind)

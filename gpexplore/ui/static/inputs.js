@@ -131,11 +131,11 @@ export function render({model}) {
   const dress = () => {
     label.textContent = model.label + (model.kind === "slider" ? ":" : "")
     Object.assign(help, {hidden: !model.description}).setAttribute("aria-description", model.description)
-    Object.assign(control, {ariaLabel: model.label, disabled: model.disabled, ariaInvalid: model.error_state || null})
+    Object.assign(control, {ariaLabel: model.label, disabled: model.disabled, ariaInvalid: model.invalid || null})
     whole.classList.toggle("disabled", model.disabled)
-    whole.classList.toggle("wrong", model.error_state)
+    whole.classList.toggle("wrong", model.invalid)
   }
-  for (const name of ["label", "description", "disabled", "error_state"]) model.on(name, dress)
+  for (const name of ["label", "description", "disabled", "invalid"]) model.on(name, dress)
   for (const name of ["value", "options", "disabled"]) model.on(name, update)
   dress()
   update()

@@ -1,6 +1,7 @@
 // Keeps the user's place while the page changes: the focus, how far a table is scrolled, and an open menu.
 
-const isSame = (old, fresh) => old.nodeName === fresh.nodeName && old.dataset?.action === fresh.dataset?.action
+// Another id or action makes another element, which starts afresh.
+const identity = (node) => `${node.nodeName} ${node.id} ${node.dataset?.action}`
 
 function patch(old, fresh) {
   if (!old.attributes) return void (old.data = fresh.data)
@@ -14,7 +15,7 @@ function patchChildren(parent, model) {
   freshes.forEach((fresh, place) => {
     const old = olds[place]
     if (!old) parent.append(fresh)
-    else if (!isSame(old, fresh)) old.replaceWith(fresh)
+    else if (identity(old) !== identity(fresh)) old.replaceWith(fresh)
     else if (!old.isEqualNode(fresh)) patch(old, fresh)
   })
   for (const old of olds.slice(freshes.length)) old.remove()

@@ -5,7 +5,6 @@ import numpy as np
 from gpexplore.pipeline.tasks import Results
 from gpexplore.plots.chart import Axis, Band, Chart, Dots, Line, Mark, Text, axis_around, linear_axis, number
 from gpexplore.plots.chart.palette import AMBER, FAINT, INK, MUTED, PAPER, SLATE
-from gpexplore.plots.chart.series import legend_above
 from gpexplore.plots.chart.wording import so_far
 from gpexplore.plots.pages.breeding.courses import series_of, time_axis, unfinished, until_the_end
 from gpexplore.studies.breeding.comparison import FRONTIER_REPLICATES, Course, StrategyComparison
@@ -102,7 +101,10 @@ def frontier_chart(comparison: StrategyComparison, results: Results) -> Chart | 
         series = series_of(name)
         tip = f"{series.label}: gain {number(height, 2)}, inbreeding {number(inbreeding, 2)}"
         marks.append(Dots([inbreeding], [height], series.color, series.marker, 11, tip=tip, name=series.label))
-    marks += legend_above([series_of(name) for name in schemes], x, y)
+    if named := [series_of(name) for name in schemes]:  # level with their points, as a legend's would pass for more
+        labels, colors = [each.label for each in named], [each.color for each in named]
+        heights = [height for _, height in schemes.values()]
+        marks.append(Text(everything[:, 0].max(), heights, labels, colors, style="bold", size=12, dx=10))
     table = [{"scheme": name, "inbreeding": at[0], "gain": at[1]} for name, at in schemes.items()]
     table += [
         {"scheme": "optimal", "delta_f": rate, "inbreeding": at[0], "gain": at[1]} for rate, at in frontier.items()

@@ -96,5 +96,5 @@ class LoadStep:
                     self._changed(name, value)
 
             widget.param.watch(picked, "value")
-        self._widgets[name].param.update(value=given or empty, error_state=asked_for)
+        self._widgets[name].param.update(value=given or empty, invalid=asked_for)
         return self._widgets[name]

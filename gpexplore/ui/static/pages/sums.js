@@ -1,11 +1,12 @@
 // The matrices of one topic. The server does every sum; this shows a cell's arithmetic and lights its sources.
 
-const HINT = "Point at any number, or reach it with Tab and the arrow keys, to see the arithmetic behind it."
+import {element} from "../dom.js"
+
+const HINT = "Point at or tap any number, or reach it with Tab and the arrow keys, to see the arithmetic behind it."
 const MOVES = {ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0]}
 
 export function render({model}) {
-  const desk = document.createElement("div")
-  desk.className = "desk"
+  const desk = element("div", {className: "desk"})
   desk.innerHTML = `<div class="topics" role="group" aria-label="Topic"></div><div class="grids" tabindex="-1"></div>
     <p class="working" role="status"></p>`
   const [topics, grids, working] = desk.children
@@ -26,7 +27,7 @@ export function render({model}) {
   function showTopics() {
     if (!topics.children.length) {
       topics.append(...Object.entries(model.topics).map(([name, title]) =>
-        Object.assign(document.createElement("button"), {name, textContent: title, onclick: () => model.send_msg({topic: name})})))
+        element("button", {name, textContent: title, onclick: () => model.send_msg({topic: name})})))
     }
     for (const button of topics.children) button.ariaPressed = button.name === model.topic
   }
