@@ -66,4 +66,4 @@ def headline(page: Page, address: str | None = None, old: str | None = None) -> 
 
 
 def finished(page: Page) -> None:
-    page.locator('.progress:not([aria-valuenow="100"]):visible').wait_for(state="hidden")
+    page.locator('.progress:not([aria-valuenow="100"]):visible').wait_for(state="hidden", timeout=0)

@@ -2,8 +2,9 @@
 
     python benchmarks/everything.py [pages] [commands] [functions]
 
-The small input has 230 individuals, and the files have 12,000 markers with 1% of calls missing. A page is timed in
-Chromium from its link on a running server, a command from its start, and a function after its imports.
+The small input has 230 individuals, and the files have 12,000 markers with 1% of calls missing. A page runs 10
+replicates, and is timed in Chromium from its link on a running server; a command from its start; and a function after
+its imports.
 """
 
 import subprocess
@@ -19,12 +20,12 @@ import gpexplore
 from gpexplore.runtime.steps import SHARED_CACHE
 
 SIZES, MARKERS = (230, 2300), 12_000
-SIMULATED = "population=structured&seed=19&n={n}"
+SIMULATED = "population=structured&seed=19&n={n}&replicates=10"
 PAGES = {
     **{page: f"page={page}&{SIMULATED}" for page in ("explore", "mapping", "priors", "relationships", "breeding")},
-    "breeder": f"page=breeder&{SIMULATED}",
-    "pedigree": "page=pedigree&seed=19&founders=30&offspring={quarter}",
-    "sweeps": f"page=sweeps&{SIMULATED}&vary=H2:0.2,0.5,0.8&replicates=5",
+    "breeder": "page=breeder&population=structured&seed=19&n={n}",
+    "pedigree": "page=pedigree&seed=19&founders=30&offspring={quarter}&replicates=10",
+    "sweeps": f"page=sweeps&{SIMULATED}&vary=H2:0.2,0.5,0.8",
     **{
         f"data: {step}": f"page=data&data=set{{n}}&step={step}"
         for step in ("summary", "predict", "variances", "crosses", "compare", "plan", "gwas")

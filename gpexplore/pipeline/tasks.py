@@ -1,9 +1,10 @@
 """A study as small tasks, so that a page can draw it while it fills in and a script can run it whole."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from gpexplore.pipeline.workload import LARGE
 from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.threads import serial_blas, spread
 from gpexplore.scenario import Scenario
@@ -29,6 +30,18 @@ class Plan:
         tasks = self.tasks
         with serial_blas():
             return dict(zip(tasks, spread(lambda task: task(), list(tasks.values())), strict=True))
+
+
+def in_rounds(variants: Sequence[T], replicates: int, individuals: int) -> Iterator[tuple[int, T]]:
+    """Each replicate of each variant, so that all variants fill in together.
+
+    Large variants push each other's matrices out of the cache, so each takes ever more replicates at its turn.
+    """
+    start = 0
+    while start < replicates:
+        stop = min(replicates, 5 * start + 1 if individuals >= LARGE else start + 1)
+        yield from ((replicate, each) for each in variants for replicate in range(start, stop))
+        start = stop
 
 
 def optional(task: Callable[[], T]) -> Callable[[], T | UserError]:

@@ -12,7 +12,7 @@ from gpexplore.genetics.structure import Components, relatives_together
 from gpexplore.models.fitting import everyone, fit_of
 from gpexplore.pipeline.markers import clusters, components
 from gpexplore.pipeline.simulated_trial import simulate
-from gpexplore.pipeline.tasks import Plan, variant
+from gpexplore.pipeline.tasks import Plan, in_rounds, variant
 from gpexplore.pipeline.workload import working_on_scenario
 from gpexplore.runtime.arrays import Array, Floats, Ints
 from gpexplore.runtime.steps import Step
@@ -68,11 +68,11 @@ class MatrixStudy:
         plan.rest["local"] = partial(local_ld, scenario, window)
         for name, each in self.high_ld.items():
             plan.rest["spread", name] = partial(genotype_summary.spread, each)
-        for replicate in range(scenario.replicates):
+        variants = [*self.high_ld.values(), *self.low_ld.values()]
+        for replicate, each in in_rounds(variants, scenario.replicates, scenario.n):
             tasks = plan.rest if replicate else plan.first
-            for each in (*self.high_ld.values(), *self.low_ld.values()):
-                tasks["whole", each, replicate] = partial(fit_on_everyone, each, replicate)
-            for each in self.high_ld.values():
+            tasks["whole", each, replicate] = partial(fit_on_everyone, each, replicate)
+            if each.markers != "pruned":
                 plan.rest[each, replicate] = partial(score_replicate, each, replicate)
         return plan
 

@@ -14,7 +14,7 @@ from gpexplore.models.selection import RULES
 from gpexplore.models.terms import ADDITIVE, MODELS
 from gpexplore.models.validation import SCHEMES
 from gpexplore.pipeline.simulated_trial import at_size, simulate
-from gpexplore.pipeline.tasks import Plan, Results, by_replicate, optional, variant
+from gpexplore.pipeline.tasks import Plan, Results, by_replicate, in_rounds, optional, variant
 from gpexplore.pipeline.workload import working_on_scenario
 from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.messages import setting
@@ -112,12 +112,14 @@ def plan_curves(curves: Sequence[Curve], theory_of: Curve | None = None) -> Plan
     # With several models or with chains, a first picture through every other point keeps up with a slider.
     slow = len(curves) > 2 or not all(MODELS[curve.scenario.model].uses_matrix for curve in curves)
     early = {*places[:: 1 + slow], *(curve.chosen for curve in curves)}
-    for replicate in range(max(curve.scenario.replicates for curve in curves)):
-        for at, point, curve in points if replicate or not slow else points[::-1]:
-            if replicate < point.replicates:
-                task = partial(score_replicate, point, replicate)
-                tasks = plan.first if not replicate and at in early else plan.rest
-                tasks[point, replicate] = task if point is curve.scenario else optional(task)
+    replicates, largest = max(curve.scenario.replicates for curve in curves), max(point.n for _, point, _ in points)
+    order = list(in_rounds(points, replicates, largest))
+    order[: len(points)] = order[: len(points)][:: -1 if slow else 1]
+    for replicate, (at, point, curve) in order:
+        if replicate < point.replicates:
+            task = partial(score_replicate, point, replicate)
+            tasks = plan.first if not replicate and at in early else plan.rest
+            tasks[point, replicate] = task if point is curve.scenario else optional(task)
     for at, point in theory_of.points.items() if theory_of else ():
         (plan.first if at in early else plan.rest)["theory", point] = optional(partial(expected_accuracy, point))
     return plan
