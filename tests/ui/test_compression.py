@@ -1,5 +1,6 @@
 import asyncio
 import gzip
+from concurrent.futures import ThreadPoolExecutor
 
 from tornado.httpclient import AsyncHTTPClient
 from tornado.httpserver import HTTPServer
@@ -31,7 +32,8 @@ def test_a_script_arrives_whole_and_is_compressed_once(tmp_path, monkeypatch):
         finally:
             server.stop()
 
-    first, second, plain = asyncio.run(fetch_thrice())
+    with ThreadPoolExecutor(1) as pool:  # a browser test may have left its loop running in this thread
+        first, second, plain = pool.submit(asyncio.run, fetch_thrice()).result()
     assert gzip.decompress(first) == gzip.decompress(second) == plain == script
     assert (len(calls), len(first) < len(script) / 4) == (1, True)
 

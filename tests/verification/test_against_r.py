@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose
 from verification.mixed_problems import DESIGNS, ROUTES, Problem, family_calls, random_records
 
 from gpexplore.models.fitting import fit_of, method_of
+from gpexplore.runtime.threads import serial_blas
 
 CASES = list(product(ROUTES, DESIGNS, KINDS))
 # Phenotypes have a variance near 1, and the peers stop their searches at about a tenth of this.
@@ -38,7 +39,8 @@ def answers(tmp_path_factory):
     root = tmp_path_factory.mktemp("peers")
     folders = {case: root / str(index) for index, case in enumerate(CASES)}
     for case, folder in folders.items():
-        problem, y = draw(case)
+        with serial_blas():  # as in the tests: more threads may flip an eigenvector, and so change the draw
+            problem, y = draw(case)
         records = problem.records
         folder.mkdir()
         np.savetxt(folder / "calls", problem.calls, "%g")

@@ -43,14 +43,14 @@ def stored(name: str) -> Stored:
         for cell, label in _labels(design.cells)[1].items()
         for part in range(cell.parts)
     }
-    label = f"Stored from gpexplore {table['version']}: {table['command']}"
+    label = f"Full size as stored from gpexplore {table['version']}: {table['command']}"
     return Stored(Reproduction(figure, replace(design, caveats=[label]), rows), _arguments(name, slow))
 
 
 def stored_text(name: str, slow_replicates: int, rows: Rows) -> str:
     """JSON with a line to each cell, which holds each replicate of the measures that the figure reads."""
     design = FIGURES[name].design(PAPER.capped(slow=slow_replicates), {})
-    slow = slow_replicates if any(cell.parts == slow_replicates and not cell.exact for cell in design.cells) else None
+    slow = slow_replicates if design.cells != FIGURES[name].design(PAPER, {}).cells else None
     shared, labels = _labels(design.cells)
     table: dict[str, Any] = {
         "command": command_line(["gpexplore", *_arguments(name, slow)]),

@@ -18,7 +18,7 @@ from gpexplore.scenario.declare import BREEDING
 from gpexplore.studies.breeding.game import FEWEST_PARENTS, Game, Move, Turn, moves_text
 from gpexplore.ui.assets import stylesheet
 from gpexplore.ui.components import markup
-from gpexplore.ui.components.cards import card_frame, column, row
+from gpexplore.ui.components.cards import card_frame, column, row, wrapping_row
 from gpexplore.ui.page import page_layout
 from gpexplore.ui.places import News
 from gpexplore.ui.scenario_page import ScenarioPage
@@ -46,7 +46,7 @@ class BreederPage(ScenarioPage):
         for pane in (self._moves, self._picks):
             pane.stylesheets = [*pane.stylesheets, GAME_CSS]
         plot = self.card("candidates", 1.25, on_pick=lambda keys: self._toggle(keys[0]))
-        lower = row(self.card("progress"), self.card("ledger", 1.15, {"purse": 170}))
+        lower = wrapping_row(self.card("progress"), self.card("ledger", 1.15, {"purse": 170}))
         self._table = card_frame(self._head, self._picks)
         self.main = page_layout(self.banner, self._moves, row(column(plot, lower, flex=2.3), self._table))
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import logging
 import socket
 import sys
 import threading
@@ -51,6 +52,7 @@ def answer_on(listener: socket.socket, hosts: Sequence[str], proxies: Sequence[s
     gc.freeze()
     server.start()
     server.io_loop.asyncio_loop.set_exception_handler(_unless_a_tab_closed)
+    logging.getLogger("bokeh.server.views.ws").addFilter(lambda record: "connection was closed" not in str(record.msg))
     for chore in (warm_when_idle, keep_trimming):
         threading.Thread(target=chore, daemon=True).start()
     return server.io_loop

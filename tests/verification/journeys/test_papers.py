@@ -53,3 +53,13 @@ def test_a_figure_opens_as_a_live_scenario(tab):
     assert "page=pedigree" in tab.page.url
     assert "markers_per_chromosome=200" in tab.page.url
     expect(tab.page.locator(".note:visible, .headline.error:visible")).to_have_count(0)
+
+
+def test_a_whole_genome_figure_shows_its_stored_results_at_once(tab):
+    tab.open("?page=papers&figure=morgante-7")
+    claim = tab.page.locator(".card-published-beside-ours").get_by_role("row", name="Sign: pairs beat selected markers")
+    expect(claim).to_contain_text("agrees")
+    tab.press("See it at full size")
+    assert "claims agree" in tab.headline
+    expect(tab.page.get_by_text("stored from gpexplore").locator("visible=true")).to_contain_text("--scale paper")
+    assert set(pd.read_csv(io.BytesIO(tab.download("Download", "Values as CSV")[1])).replicates) == {30}

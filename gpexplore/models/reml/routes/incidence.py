@@ -1,6 +1,7 @@
 """Terms as W·K·W′, where the sparse W says which individual, block or cage each training row has."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import scipy
@@ -8,6 +9,9 @@ import scipy
 from gpexplore.models.effects import Effect
 from gpexplore.models.records import INDIVIDUAL, Training
 from gpexplore.runtime.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 def is_interaction(effect: Effect) -> bool:
@@ -28,7 +32,7 @@ def width(effects: tuple[Effect, ...], training: Training) -> int:
 class Incidence:
     """The terms on one factor share its columns of W."""
 
-    matrix: "scipy.sparse.csr_array"
+    matrix: "csr_array"
     columns: dict[int, slice]  # by the term's place
     kernels: dict[int, Floats]  # among those columns; absent for independent levels
 

@@ -6,6 +6,7 @@ which takes that cell out of the likelihood exactly. Complete records with one t
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import scipy
@@ -13,6 +14,9 @@ import scipy
 from gpexplore.runtime.arrays import Floats, Ints
 from gpexplore.runtime.errors import UserError
 from gpexplore.runtime.job import checkpoint
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 # Each round of REML inverts a matrix of this order, which takes 0.5 GB.
 MAX_EQUATIONS = 8000
@@ -22,7 +26,7 @@ MAX_EQUATIONS = 8000
 class Layer:
     """A random term as the training records see it."""
 
-    incidence: "scipy.sparse.csr_array"  # records × the levels that they use, one to a record
+    incidence: "csr_array"  # records × the levels that they use, one to a record
     kernel: Floats | None  # among those levels; None is the identity
 
 
@@ -38,7 +42,7 @@ class Rotated:
     free_column: Ints  # each fixed effect and gap, as a column and the trait that it acts on
     free_trait: Ints
     widest: int
-    turn: "scipy.sparse.csr_array | Floats"  # from the widest layer's levels to the first rows
+    turn: "csr_array | Floats"  # from the widest layer's levels to the first rows
     spans: dict[int, tuple[slice, Floats | None]]  # each other layer's columns, and their eigenvectors
 
     def onto_rows(self, layer: int, by_level: Floats) -> Floats:
@@ -124,7 +128,7 @@ def _sharing_columns(layers: Sequence[Layer], widest: int) -> list[list[int]]:
     return groups
 
 
-def _same(one: "scipy.sparse.csr_array", other: "scipy.sparse.csr_array") -> bool:
+def _same(one: "csr_array", other: "csr_array") -> bool:
     return one.shape == other.shape and not (one != other).nnz
 
 

@@ -60,7 +60,10 @@ def verdict_table(reproduction: Reproduction, full_size: Reproduction | None = N
     judged_first = sorted(by_claim, key=lambda findings: not findings[-1].verdict.is_judgement)
     ours = ["Quick ± SE", "Quick verdict", "Full size ± SE", "Verdict"] if full_size else ["Ours ± SE", "Verdict"]
     table = pd.concat([each.comparison() for each in shown], ignore_index=True)
-    return Table(VERDICTS_TITLE, "", ["What the paper states", "Published", *ours], [*map(cells, judged_first)], table)
+    source = full_size.design.caveat if full_size else ""
+    return Table(
+        VERDICTS_TITLE, source, ["What the paper states", "Published", *ours], [*map(cells, judged_first)], table
+    )
 
 
 def tally(findings: Sequence[Finding]) -> Sentence:
