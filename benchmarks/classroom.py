@@ -21,7 +21,7 @@ SHARED_SERVER = "from gpexplore.ui.server.serve import serve; serve(0, False, Fa
 # The largest job that a shared server accepts: dense two-kernel fits at its limits of size and replicates.
 HEAVY = "n=1500&model=add,epi,add%2Bepi&architecture=additive%2Bsign&replicates=200"
 PAUSE_SECONDS, CHANGES_IN_A_VISIT, PATIENCE_SECONDS = 10, (6, 18), 120
-# Where students go, how often, and which sliders they move there.
+# Where students go, how often, and which sliders they move there, where those are in sight.
 PLACES = {
     "page=explore": (6, ("H2", "H2", "n", "n_qtl")),
     "page=explore&architecture=sign&markers=causal&model=add,epi": (2, ("H2", "n", "n_pairs")),
@@ -77,7 +77,7 @@ async def student(browser: Browser, address: str, seed: int, end: float, record:
         page = await opened(browser, f"{address}/?{place}")
         record.openings.append((started, time.monotonic() - started))
         page.on("pageerror", lambda error: record.faults.append(str(error)))
-        sliders = PLACES[place][1]
+        sliders = [name for name in PLACES[place][1] if await page.locator(f".setting-{name}:visible").count()]
         for _ in range(rng.randint(*CHANGES_IN_A_VISIT) if sliders else 2):
             await asyncio.sleep(PAUSE_SECONDS * rng.uniform(0.5, 1.5))
             if sliders and (started := time.monotonic()) < end:
