@@ -164,7 +164,7 @@ def workload_of(settings: Settings) -> Workload:
     entry, n = POPULATIONS[settings["population"]], settings["n"]
     loci, base, ploidy = entry.loci(settings), entry.base_size(settings), 1 if settings["inbred"] else 2
     genome = loci * ((base + n * (n < base)) * ploidy / 8 + BYTES_PER_MARKER)
-    drawing = loci * base * ploidy / 8 + 12 * min(BLOCK_CELLS, loci * base)
+    drawing = loci * base * ploidy / 8 + 12 * min(BLOCK_CELLS, loci * base) + entry.more_bytes(settings)
     if "ne" in entry.settings:
         drawing += (ploidy * base) ** 2 / 4  # the genealogy's table of descendants
     causal = loci_needed(settings) + settings["qtl_fraction"] * loci

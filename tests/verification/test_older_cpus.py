@@ -11,11 +11,14 @@ import pytest
 
 TESTS = Path(__file__).resolve().parents[1]
 KERNEL_TESTS = [
+    "breeding/test_decisions.py",
+    "breeding/test_parts.py",
     "compiled",
     "genetics/test_matrices.py",
     "genetics/test_pedigree_matrices.py",
     "genetics/test_pruning.py",
     "genetics/test_weighted_grm.py",
+    "io/test_genotype_files.py",
     "models/test_gibbs.py",
     "models/test_one_kernel.py",
     "models/test_scans.py",

@@ -77,6 +77,11 @@ def _sires(settings: Any) -> int:
     return min(usual, settings["dams"]) or -(-settings["dams"] // 2)
 
 
+def _history_bytes(settings: Settings) -> float:
+    """A chromosome's loci, of which three may be drawn for each one kept: as random floats, and in every generation."""
+    return 3 * settings["markers_per_chromosome"] * 2 * HISTORY_SIZE * (9 + HISTORY_GENERATIONS / 8)
+
+
 @POPULATIONS.register(
     "pedigree",
     PopulationEntry(
@@ -100,6 +105,7 @@ def _sires(settings: Any) -> int:
         also_reads=("design", "offspring", "qtl_share"),
         loci=lambda settings: settings["chromosomes"] * settings["markers_per_chromosome"],
         base_size=lambda settings: settings["n"],
+        more_bytes=_history_bytes,
         smallest=_smallest,
         redrawn=True,
         provides=("groups", "pedigree"),

@@ -61,6 +61,8 @@ class PopulationEntry(Entry):
     pool: Callable[[Settings], float | None] = lambda settings: None
     # How many times larger than expected the pool may turn out; 1 where it is known exactly.
     pool_margin: float = 1
+    # Memory that drawing it takes beside its own genotypes.
+    more_bytes: Callable[[Settings], float] = lambda settings: 0
     base_size: Callable[[Settings], int] = next_base_size
     smallest: Callable[[Settings], int] = lambda settings: 20
     largest: Callable[[Settings], int | None] = lambda settings: None
