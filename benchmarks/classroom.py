@@ -3,6 +3,7 @@
     python benchmarks/classroom.py [--students 30] [--minutes 20] [--heavy]
 
 It starts its own server, with the limits of --lan but on loopback alone. The browsers share its cores.
+Students arrive within a minute. Each visit is a new session, and ends as its tab goes on to the next link.
 """
 
 import argparse
@@ -20,7 +21,7 @@ from playwright.async_api import Browser, Page, async_playwright
 SHARED_SERVER = "from gpexplore.ui.server.serve import serve; serve(0, False, False, None, None, shared=True)"
 # The largest job that a shared server accepts: dense two-kernel fits at its limits of size and replicates.
 HEAVY = "n=1500&model=add,epi,add%2Bepi&architecture=additive%2Bsign&replicates=200"
-PAUSE_SECONDS, CHANGES_IN_A_VISIT, PATIENCE_SECONDS = 10, (6, 18), 120
+ARRIVAL_SECONDS, PAUSE_SECONDS, CHANGES_IN_A_VISIT, PATIENCE_SECONDS = 60, 10, (6, 18), 120
 # Where students go, how often, and which sliders they move there, where those are in sight.
 PLACES = {
     "page=explore": (6, ("H2", "H2", "n", "n_qtl")),
@@ -48,14 +49,11 @@ class Record:
     changes: list[tuple[float, float]] = field(default_factory=list)
     memory: list[tuple[float, float]] = field(default_factory=list)
     by_place: dict[str, list[float]] = field(default_factory=dict)
-    faults: list[str] = field(default_factory=list)
 
 
-async def opened(browser: Browser, link: str) -> Page:
-    page = await browser.new_page()
+async def opened(page: Page, link: str) -> None:
     await page.goto(link, wait_until="commit", timeout=1000 * PATIENCE_SECONDS)
     await asyncio.wait_for(page.evaluate(PAINTED, [".headline.result", 1, None]), PATIENCE_SECONDS)
-    return page
 
 
 async def moved(page: Page, name: str, rng: random.Random) -> float:
@@ -70,13 +68,16 @@ async def moved(page: Page, name: str, rng: random.Random) -> float:
 
 
 async def student(browser: Browser, address: str, seed: int, end: float, record: Record) -> None:
-    rng = random.Random(seed)
-    await asyncio.sleep(rng.uniform(0, 3 * PAUSE_SECONDS))
+    rng, page = random.Random(seed), await browser.new_page()
+    page.on("pageerror", lambda error: print(error, flush=True))
+    await asyncio.sleep(rng.uniform(0, ARRIVAL_SECONDS))
     while (started := time.monotonic()) < end:
         place = rng.choices(list(PLACES), [often for often, _ in PLACES.values()])[0]
-        page = await opened(browser, f"{address}/?{place}")
+        try:
+            await opened(page, f"{address}/?{place}")
+        except TimeoutError:
+            print(f"No result at {place}", flush=True)
         record.openings.append((started, time.monotonic() - started))
-        page.on("pageerror", lambda error: record.faults.append(str(error)))
         sliders = [name for name in PLACES[place][1] if await page.locator(f".setting-{name}:visible").count()]
         for _ in range(rng.randint(*CHANGES_IN_A_VISIT) if sliders else 2):
             await asyncio.sleep(PAUSE_SECONDS * rng.uniform(0.5, 1.5))
@@ -85,10 +86,9 @@ async def student(browser: Browser, address: str, seed: int, end: float, record:
                     record.changes.append((started, wait := await moved(page, name := rng.choice(sliders), rng)))
                     record.by_place.setdefault(place, []).append(wait)
                 except TimeoutError:
-                    record.faults.append(f"No plot followed {name} at {page.url}")
+                    print(f"No plot followed {name} at {page.url}", flush=True)
             if time.monotonic() > end:
                 break
-        await page.close()
 
 
 async def lesson(address: str, server: psutil.Process, students: int, seconds: float, heavy: bool) -> Record:
@@ -109,7 +109,7 @@ async def lesson(address: str, server: psutil.Process, students: int, seconds: f
 
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=CHROMIUM)
-        await opened(browser, address)  # the lecturer
+        await opened(await browser.new_page(), address)  # the lecturer
         chores, end = [asyncio.create_task(watch())], time.monotonic() + seconds
         chores += [asyncio.create_task(burden(browser))] if heavy else []
         await asyncio.gather(*(student(browser, address, seed, end, record) for seed in range(students)))
@@ -132,7 +132,6 @@ def report(record: Record, seconds: float) -> None:
         )
     for place, waits in record.by_place.items():
         print(f"{place}: {len(waits)} changes, median {np.median(waits):.2f} s, longest {max(waits):.1f} s")
-    print(*record.faults, sep="\n")
 
 
 def main() -> None:

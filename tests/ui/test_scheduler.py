@@ -81,3 +81,28 @@ def test_a_shared_server_stops_a_plan_that_overruns():
     work, ended = submit(cores, Plan({"first": endless}))
     assert ended.wait(PATIENCE)
     assert "stops a job after" in str(work.error)
+
+
+def test_in_a_class_refinements_leave_a_core_free_for_the_next_first_picture(monkeypatch):
+    monkeypatch.setattr(scheduler, "LONG_SECONDS", 1000)
+    cores, gate, endings = Scheduler(cores=2), threading.Event(), []
+    with monkeypatch.context() as held:
+        held.setattr(cores, "_dispatch", lambda: None)
+        endings += [submit(cores, Plan(rest={0: gate.wait}))[1] for _ in range(8)]
+    _, ended = submit(cores, Plan({"first": lambda: 1}))
+    assert ended.wait(PATIENCE)
+    _, ended = submit(cores, Plan({"first": lambda: 2}))
+    assert ended.wait(PATIENCE)
+    gate.set()
+    assert all(each.wait(PATIENCE) for each in endings)
+
+
+def test_a_slow_first_picture_still_goes_before_fresh_refinements(monkeypatch):
+    monkeypatch.setattr(scheduler, "LONG_SECONDS", 1000)
+    cores, gate, order = Scheduler(cores=1), threading.Event(), []
+    slow, _ = submit(cores, Plan({0: gate.wait, 1: partial(order.append, "first")}))
+    slow.seconds, slow.has_long_tasks = 60, True
+    endings = [submit(cores, Plan(rest={0: partial(order.append, "refine")}))[1] for _ in range(4)]
+    gate.set()
+    assert all(each.wait(PATIENCE) for each in endings)
+    assert order == ["first", *["refine"] * 4]

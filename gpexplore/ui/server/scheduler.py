@@ -20,6 +20,7 @@ from gpexplore.runtime.threads import CORES, serial_blas
 # A task that has run this long stops counting against the cores, so that it holds nobody up.
 LONG_SECONDS = 0.4
 MAX_LONG_TASKS = 2 * CORES
+AWAITED_SECONDS = 3
 # A refinement waits for an urgent first picture to be computed, for this long at most, and then to be painted.
 MOST_LEAD_SECONDS, PAINT_SECONDS = 0.5, 0.05
 
@@ -47,6 +48,11 @@ class QueuedWork:
     @property
     def has_first(self) -> bool:
         return all(key in self.results for key in self.plan.first)
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether it lacks its first picture, and is not so heavy that its owner has stopped watching."""
+        return not self.has_first and self.seconds < AWAITED_SECONDS
 
     @property
     def done(self) -> bool:
@@ -115,23 +121,30 @@ class Scheduler:
         for work in long:
             work.has_long_tasks = True
         # A cancelled task ends at its next checkpoint, and the work that replaced it should not wait for that.
-        if (
-            sum(not work.job.cancelled and now - started <= LONG_SECONDS for work, started in self._running)
-            >= self._cores
-        ):
+        short = [work for work, started in self._running if not work.job.cancelled and now - started <= LONG_SECONDS]
+        if len(short) >= self._cores:
             return None
+        # In a class, refinements never run out. They give way to first pictures, and leave a core free for the next.
+        is_class = len(self._works) > 2 * self._cores
+        may_refine = not is_class or (
+            len(self._running) < max(1, self._cores - 1) + len(long) and not any(each.is_awaited for each in short)
+        )
 
         def may_start(work: QueuedWork) -> bool:
+            if not work.queue:
+                return False
+            is_first = work.queue[0][0] in work.plan.first
+            most_long = MAX_LONG_TASKS * (2 if is_first and work.is_awaited else 1)
+            crowded = not (is_first or may_refine) or (work.has_long_tasks and len(long) >= most_long)
             own = [other for other, _ in self._running if other.owner is work.owner]
             lanes = 1 if work.has_long_tasks and len(self._works) > 1 else self._cores
-            crowded = work.has_long_tasks and len(long) >= MAX_LONG_TASKS
-            is_due = bool(work.queue) and (now >= work.refines_from or work.queue[0][0] in work.plan.first)
+            is_due = is_first or now >= work.refines_from
             return is_due and own.count(work) < lanes and len(own) < 2 * self._cores and not crowded
 
         def priority(work: QueuedWork) -> tuple[bool, float]:
-            is_first = work.queue[0][0] in work.plan.first and not work.has_long_tasks
-            # First pictures are finished in turn, which keeps the average wait shortest.
-            return not is_first, 0.0 if is_first else work.seconds
+            is_first = work.queue[0][0] in work.plan.first
+            # Quick first pictures are finished in turn, which keeps the average wait shortest.
+            return not is_first, 0.0 if is_first and not work.has_long_tasks else work.seconds
 
         return min(filter(may_start, self._works), key=priority, default=None)
 
