@@ -1,6 +1,6 @@
 """Print the tables of docs/reproduction-tables.md from the folders that `gpexplore reproduce` wrote.
 
-    python benchmarks/reproduction_table.py QUICK_DIR PAPER_DIR ...
+    python benchmarks/reproduction_table.py DIR...
 
 A figure is taken from the last folder that holds it.
 """

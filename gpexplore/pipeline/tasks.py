@@ -21,6 +21,8 @@ class Plan:
 
     first: dict[Hashable, Task] = field(default_factory=dict)
     rest: dict[Hashable, Task] = field(default_factory=dict)
+    # The leading keys of `rest` that the headline needs. The first picture does not wait for them.
+    pressing: set[Hashable] = field(default_factory=set)
 
     @property
     def tasks(self) -> dict[Hashable, Task]:

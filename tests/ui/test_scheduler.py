@@ -106,3 +106,17 @@ def test_a_slow_first_picture_still_goes_before_fresh_refinements(monkeypatch):
     gate.set()
     assert all(each.wait(PATIENCE) for each in endings)
     assert order == ["first", *["refine"] * 4]
+
+
+def test_a_headline_and_then_long_waiting_work_go_before_a_newcomers_refinement(monkeypatch):
+    monkeypatch.setattr(scheduler, "LONG_SECONDS", 1000)
+    cores, gate, order = Scheduler(cores=1), threading.Event(), []
+    submit(cores, Plan({0: gate.wait}))
+    plans = [
+        Plan(rest={name: partial(order.append, name)}, pressing={"headline"}) for name in ("new", "old", "headline")
+    ]
+    (_, old, headline), endings = zip(*(submit(cores, plan) for plan in plans), strict=True)
+    old.seconds, old.submitted, headline.seconds = 5, old.submitted - 600, 5
+    gate.set()
+    assert all(each.wait(PATIENCE) for each in endings)
+    assert order == ["headline", "old", "new"]

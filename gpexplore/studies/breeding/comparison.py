@@ -96,6 +96,7 @@ class StrategyComparison:
                     tasks = plan.rest if stage else plan.first
                     if (key := (course.scenario, stages[-1], 0)) not in plan.first:
                         tasks[key] = partial(history_of, course.scenario, 0, stages)
+        plan.pressing = set(plan.rest)
         for group in (self.pinned, self.courses, self.frontier.values()):
             for replicate in range(max((course.replicates for course in group), default=0)):
                 for course in group:

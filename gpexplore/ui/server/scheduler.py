@@ -1,6 +1,6 @@
 """Shares the cores among browser sessions, one small task at a time.
 
-Anyone's first picture goes before anyone's refinement, and otherwise whoever has had the least time goes next.
+Anyone's first picture goes before anyone's refinement. Otherwise, whoever is furthest behind a fair share goes next.
 """
 
 import math
@@ -34,7 +34,8 @@ class QueuedWork:
     def __init__(
         self, plan: Plan, changed: Callable[["QueuedWork"], None], owner: object, urgent: bool = False
     ) -> None:
-        self.refines_from = time.monotonic() + MOST_LEAD_SECONDS * urgent
+        self.submitted = time.monotonic()
+        self.refines_from = self.submitted + MOST_LEAD_SECONDS * urgent
         self.plan, self.changed, self.owner = plan, changed, owner
         self.queue = deque(plan.tasks.items())
         self.total = len(self.queue)
@@ -53,6 +54,11 @@ class QueuedWork:
     def is_awaited(self) -> bool:
         """Whether it lacks its first picture, and is not so heavy that its owner has stopped watching."""
         return not self.has_first and self.seconds < AWAITED_SECONDS
+
+    @property
+    def is_pressing(self) -> bool:
+        """Whether its next task is for the first picture or the headline."""
+        return (key := self.queue[0][0]) in self.plan.first or key in self.plan.pressing
 
     @property
     def done(self) -> bool:
@@ -135,16 +141,18 @@ class Scheduler:
                 return False
             is_first = work.queue[0][0] in work.plan.first
             most_long = MAX_LONG_TASKS * (2 if is_first and work.is_awaited else 1)
-            crowded = not (is_first or may_refine) or (work.has_long_tasks and len(long) >= most_long)
+            crowded = not (work.is_pressing or may_refine) or (work.has_long_tasks and len(long) >= most_long)
             own = [other for other, _ in self._running if other.owner is work.owner]
             lanes = 1 if work.has_long_tasks and len(self._works) > 1 else self._cores
             is_due = is_first or now >= work.refines_from
             return is_due and own.count(work) < lanes and len(own) < 2 * self._cores and not crowded
 
-        def priority(work: QueuedWork) -> tuple[bool, float]:
-            is_first = work.queue[0][0] in work.plan.first
-            # Quick first pictures are finished in turn, which keeps the average wait shortest.
-            return not is_first, 0.0 if is_first and not work.has_long_tasks else work.seconds
+        def priority(work: QueuedWork) -> tuple[int, float]:
+            if work.queue[0][0] in work.plan.first:
+                # Quick first pictures are finished in turn, which keeps the average wait shortest.
+                return 0, work.seconds * work.has_long_tasks
+            # Waiting earns a fair share, or a stream of newcomers would hold older work back for ever.
+            return 2 - work.is_pressing, work.seconds - (now - work.submitted) / len(self._works)
 
         return min(filter(may_start, self._works), key=priority, default=None)
 
