@@ -28,6 +28,12 @@ class Plan:
     def tasks(self) -> dict[Hashable, Task]:
         return self.first | self.rest
 
+    def milestones_in(self, results: Results) -> int:
+        """0 before the first picture, 1 before the headline, and then 2."""
+        if not all(key in results for key in self.first):
+            return 0
+        return 1 + all(key in results for key in self.pressing)
+
     def run(self) -> Results:
         tasks = self.tasks
         with serial_blas():

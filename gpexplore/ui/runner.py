@@ -11,7 +11,7 @@ from gpexplore.ui.server.scheduler import SCHEDULER, QueuedWork
 from gpexplore.ui.session import Session
 
 REDRAW_SECONDS = 0.35
-# With more plans than this under way, the server draws only first and final results.
+# With more plans than this under way, the server draws only first pictures, headlines and final results.
 BUSY = 3
 
 
@@ -28,7 +28,7 @@ class Runner:
         self._work: QueuedWork | None = None
         self._draw: Callable[[Results, bool], None] = _nothing
         self._drawn = 0
-        self._first_drawn = False
+        self._milestones_drawn = 0
         self._due = threading.Event()
         session.on_close(self.cancel)
 
@@ -40,7 +40,7 @@ class Runner:
         """`draw` gets the results so far, and whether they are all. `urgent` is as in `QueuedWork`."""
         self.cancel()
         work = self._work = QueuedWork(plan, self._changed, self._session, urgent)
-        self._draw, self._drawn, self._first_drawn = draw, 0, False
+        self._draw, self._drawn, self._milestones_drawn = draw, 0, 0
         self._progress(0, "")
         SCHEDULER.submit(work)
         self._session.later(REDRAW_SECONDS, lambda: self._tick(work))
@@ -52,7 +52,7 @@ class Runner:
         self._draw = _nothing  # which lets go of the data behind the last plan
 
     def _changed(self, work: QueuedWork) -> None:
-        urgent = work.error or work.done or (work.has_first and not self._first_drawn)
+        urgent = work.error or work.done or work.plan.milestones_in(work.results) > self._milestones_drawn
         if work is self._work and urgent and not self._due.is_set():
             self._due.set()
             self._session.soon(self._update)
@@ -77,7 +77,7 @@ class Runner:
             if work.error:
                 raise work.error
             if len(results) > self._drawn or done:
-                self._drawn, self._first_drawn = len(results), all(key in results for key in work.plan.first)
+                self._drawn, self._milestones_drawn = len(results), work.plan.milestones_in(results)
                 if done:
                     self._work = None
                 self._draw(results, done)

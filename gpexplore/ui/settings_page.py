@@ -148,7 +148,8 @@ class SettingsPage(Page):
         tasks = {name: task for name in names if name not in self.session.unavailable and (task := fetcher(name))}
         if tasks:
             self.banner.state(["Loading the data…"], kind="waiting")
-            self.runner.start(Plan(rest={name: optional(task) for name, task in tasks.items()}), self._fetched)
+            plan = Plan(rest={name: optional(task) for name, task in tasks.items()}, pressing=set(tasks))
+            self.runner.start(plan, self._fetched)
         return bool(tasks)
 
     def settled(self, view: View, keep: Collection[str] = ()) -> tuple[View, list[UserError]]:

@@ -1,8 +1,11 @@
+import queue
 import threading
 from functools import partial
+from types import SimpleNamespace
 
 from gpexplore.pipeline.tasks import Plan
 from gpexplore.runtime.job import checkpoint
+from gpexplore.ui.runner import Runner
 from gpexplore.ui.server import scheduler
 from gpexplore.ui.server.scheduler import QueuedWork, Scheduler
 
@@ -120,3 +123,16 @@ def test_a_headline_and_then_long_waiting_work_go_before_a_newcomers_refinement(
     gate.set()
     assert all(each.wait(PATIENCE) for each in endings)
     assert order == ["headline", "old", "new"]
+
+
+def test_a_busy_server_draws_the_first_picture_and_the_headline_before_the_end(monkeypatch):
+    monkeypatch.setattr("gpexplore.ui.runner.SCHEDULER", Scheduler(cores=1))
+    gates, draws = [threading.Event(), threading.Event()], queue.Queue()
+    # Its periodic redraw never comes, as on a busy server.
+    session = SimpleNamespace(on_close=id, later=lambda seconds, call: None, soon=lambda call: call())
+    plan = Plan({"first": int}, {"headline": gates[0].wait, "rest": gates[1].wait}, {"headline"})
+    Runner(session, lambda *_: None, draws.put).start(plan, lambda results, done: draws.put(list(results)))
+    assert draws.get(timeout=PATIENCE) == ["first"]
+    gates[0].set()
+    assert draws.get(timeout=PATIENCE) == ["first", "headline"]
+    gates[1].set()
