@@ -88,12 +88,11 @@ def functions(folder: Path) -> Iterator[Timing]:
 def _calls(data: Path, n: int) -> Iterator[tuple[str, float]]:
     scenario = gpexplore.Scenario(population="structured", seed=19, n=n)
     genotypes, phenotypes, model = data / "genotypes.bed", data / "phenotypes.csv", data.parent / "model.npz"
-    cells = [scenario.replace(H2=H2, replicates=5) for H2 in (0.2, 0.5, 0.8)]
     calls = {
         "run": lambda: gpexplore.run(scenario),
         "simulate": lambda: gpexplore.simulate(scenario).genotypes,
         "breed": lambda: gpexplore.breed(scenario, replicates=3),
-        "sweep": lambda: gpexplore.sweep(cells),
+        "sweep": lambda: gpexplore.sweep(scenario, H2=[0.2, 0.5, 0.8], replicates=5),
         "relationships": lambda: gpexplore.relationships(genotypes),
         "predict": lambda: gpexplore.predict(genotypes, phenotypes).model.save(model),
         "load_model().predict": lambda: gpexplore.load_model(model).predict(genotypes),

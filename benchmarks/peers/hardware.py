@@ -9,7 +9,7 @@ import numpy as np
 from gpexplore.compiled.jit import popcount
 from gpexplore.compiled.lapack import tridiagonalise
 from gpexplore.genetics.genotypes import HOMOZYGOUS, Genotypes
-from gpexplore.genetics.grm.weighted import standardized, vanraden
+from gpexplore.genetics.grm.weighted import vanraden
 from gpexplore.genetics.marker_map import MarkerMap
 from gpexplore.models.scans.pairs import scan_all_pairs
 from gpexplore.runtime.threads import serial_blas
@@ -48,12 +48,11 @@ def _describe() -> str:
         matrix = _rate(n * n / 2 * m / 64, lambda: vanraden(lines).kernel())
         some = lines.take(slice(0, 4000))
         scan = _rate(4000**2 / 2 * n / 64, lambda: scan_all_pairs(some, np.arange(n), block[0], 50))
-        dense = _rate(n * n * 8192, lambda: standardized(lines.take(slice(0, 8192))).kernel())
         reduction = _rate(4 / 3 * n**3, lambda: tridiagonalise(square.copy()))
     return (
         f"One core does {counting:.1f} G AND-popcounts/s in its first-level cache, and {syrk:.0f} GFLOP/s in syrk. "
         f"Of the first, the VanRaden matrix reaches {matrix / counting:.0%} and the pair scan {scan / counting:.0%}. "
-        f"Of the second, the standardized matrix reaches {dense / syrk:.0%} and LAPACK's sytrd {reduction / syrk:.0%}."
+        f"Of the second, LAPACK's sytrd reaches {reduction / syrk:.0%}."
     )
 
 
